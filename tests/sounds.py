@@ -37,6 +37,42 @@ def tune(seconds=12, rate=RATE, beat=0.25, minor=False, drums=0.3, seed=0):
     return signal
 
 
+def chatter(seconds, seed=0):
+    """Like talk: a gliding buzz through changing resonances, in syllables, with pauses."""
+    rng, syllables = np.random.default_rng(seed), []
+    while sum(map(len, syllables)) < seconds * RATE:
+        length = round(rng.uniform(0.1, 0.3) * RATE)
+        pitch = np.linspace(*rng.uniform(90, 190, 2), length)
+        source = pitch.cumsum() / RATE % 1 if rng.random() < 0.75 else rng.normal(0, 0.1, length)
+        hertz, peaks = np.fft.rfftfreq(length, 1 / RATE), rng.uniform([300, 900], [800, 2600])
+        formants = (1 / (1 + ((hertz[:, None] - peaks) / 90) ** 2)).sum(axis=1)
+        syllables.append(np.fft.irfft(np.fft.rfft(source) * formants, length) * np.hanning(length))
+        syllables.append(np.zeros(round(rng.exponential(0.07) * RATE)))
+    signal = np.concatenate(syllables)[: round(seconds * RATE)]
+    return (0.05 * signal / signal.std() + rng.normal(0, 3e-4, len(signal))).astype(np.float32)
+
+
+def in_a_room(signal, seed=0):
+    """Through an echo of 0.6 s and a band of 150 Hz to 7 kHz, with hiss 25 dB down."""
+    rng, size = np.random.default_rng(seed), len(signal) + RATE
+    response = rng.normal(size=RATE) * 1e-3 ** (np.arange(RATE) / RATE / 0.6)
+    hertz = np.fft.rfftfreq(size, 1 / RATE) + 1
+    band = ((1 + (150 / hertz) ** 4) * (1 + (hertz / 7000) ** 16)) ** -0.5
+    heard = np.fft.irfft(np.fft.rfft(signal, size) * np.fft.rfft(response, size) * band, size)
+    heard = heard[: len(signal)] / heard.std() + rng.normal(0, 0.056, len(signal))
+    return (0.03 * heard).astype(np.float32)
+
+
+def evening():
+    """Two minutes: a song that swells, a cut to another, talk, silence, and one that recedes."""
+    swell = np.interp(np.arange(40 * RATE) / RATE, [20, 22, 30, 31], [1, 4, 4, 0.7])
+    calm = tune(40, beat=0.55, minor=True, drums=0.1, seed=60) * swell.astype(np.float32)
+    silence = np.zeros(5 * RATE, np.float32)
+    near, distance = tune(35, beat=0.3, seed=62), np.geomspace(0.02, 20, 35 * RATE, dtype="f4")
+    far = (0.3 * near + distance * in_a_room(near)) / (1 + distance)
+    return np.concatenate([calm, tune(30, beat=0.14, drums=1.0, seed=61), chatter(10), silence, far])
+
+
 def write_audio(
     path, samples, rate=RATE, codec="pcm_f32le", *, container=None, picture=None, tags=None
 ):

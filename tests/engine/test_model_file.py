@@ -53,7 +53,7 @@ def test_a_model_is_saved_as_it_was(tmp_path):
 
 def test_a_model_of_format_1_gives_what_it_always_gave(tmp_path):
     """Fitted to simulated ratings, with every descriptor and kernel. Never remake the file."""
-    model = load_model(Path(__file__).with_name("format-1.npz"))
+    model = load_model(Path(__file__).parent.parent / "released/descriptors-1.npz")
     song = write_audio(tmp_path / "song.wav", tune(8, beat=0.2, seed=50))
     first, *_, last = track(song, model=model)
     np.testing.assert_allclose(
