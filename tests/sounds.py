@@ -70,7 +70,9 @@ def evening():
     silence = np.zeros(5 * RATE, np.float32)
     near, distance = tune(35, beat=0.3, seed=62), np.geomspace(0.02, 20, 35 * RATE, dtype="f4")
     far = (0.3 * near + distance * in_a_room(near)) / (1 + distance)
-    return np.concatenate([calm, tune(30, beat=0.14, drums=1.0, seed=61), chatter(10), silence, far])
+    return np.concatenate(
+        [calm, tune(30, beat=0.14, drums=1.0, seed=61), chatter(10), silence, far]
+    )
 
 
 def write_audio(

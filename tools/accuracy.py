@@ -17,9 +17,9 @@ from livemer.cli.progress import progress
 from livemer.model import Model
 from livemer.song import rate_songs, summarise, trace_of
 from livemer.tracker import Tracker
-from livemer.training import metrics
 from livemer.training.corpora import read_corpora
 from livemer.training.dataset import Dataset, Example, Recipe, prepare
+from livemer.training.evaluation import metrics
 from livemer.training.evaluation.predictions import Outcome, outcome_of, training_means
 from livemer.training.evaluation.protocols import protocol_for
 from livemer.training.fitting import fit_model

@@ -18,10 +18,10 @@ from pathlib import Path
 import numpy as np
 from measuring import LIVEMER, make_songs, report, timed
 
-from livemer.library.collection import searchable
-from livemer.library.database import open_library, transaction
-from livemer.library.scores import VECTOR_ROWS, VECTOR_TYPE
-from livemer.library.stamps import stamp_of
+from livemer.library.index.collection import searchable
+from livemer.library.index.database import open_library, transaction
+from livemer.library.index.scores import VECTOR_ROWS, VECTOR_TYPE
+from livemer.library.index.stamps import stamp_of
 
 FRAMES = """() => {
     window.gaps = [];

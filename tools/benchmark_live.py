@@ -26,8 +26,8 @@ from websockets.asyncio.client import connect
 
 sys.path.insert(0, str(Path(__file__).resolve().parent.parent))
 
-from livemer.audio.demo import DemoSound, save_demo
-from tests.live.rig import (
+from livemer.demo.sound import DemoSound, save_demo
+from tests.rig import (
     Running,
     SoundServer,
     Terminal,

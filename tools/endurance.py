@@ -19,7 +19,7 @@ from measuring import LIVEMER, MEGABYTE, report
 from websockets.exceptions import WebSocketException
 from websockets.sync.client import connect
 
-from livemer.audio.demo import DemoSound
+from livemer.demo.sound import DemoSound
 
 RATE = DemoSound.sample_rate
 PAUSE_SECONDS = 3

@@ -10,8 +10,8 @@ import av
 import numpy as np
 import psutil
 
-from livemer.audio.demo import DemoSound
 from livemer.audio.file import AudioFile
+from livemer.demo.sound import DemoSound
 
 LIVEMER = [str(Path(sys.executable).with_name("livemer"))]
 MEGABYTE = 1e6

@@ -16,9 +16,9 @@ from pathlib import Path
 import numpy as np
 from playwright.async_api import Page, async_playwright
 
-from livemer.audio.demo import DemoSound
 from livemer.audio.events import Event, Start
 from livemer.cli.live_options import DEFAULT_PORT
+from livemer.demo.sound import DemoSound
 from livemer.live.session import Session
 from livemer.model import load_model
 from livemer.outputs.broadcast import Broadcaster

@@ -19,13 +19,13 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.estimate import AXES
-from livemer.library.preferences import Choices, fit_personal
-from livemer.library.tournament import Bracket, choose_entrants
+from livemer.library.learning.preferences import Choices, fit_personal
+from livemer.library.learning.tournament import Bracket, choose_entrants
 from livemer.model import Model, load_model
 from livemer.parallel import each_file, on_every_core
 from livemer.song import SongSummary, rate_songs, song_inputs, summarise_file
 from livemer.training.corpora import Clip, read_corpora, seen_in_training
-from livemer.training.folds import grouped_folds
+from livemer.training.corpora.folds import grouped_folds
 
 TOURNAMENTS = (5, 20, 50)
 CARELESS = 0.1

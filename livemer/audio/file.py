@@ -20,8 +20,8 @@ from livemer.errors import LivemerError
 
 # Playlists are left out, and so is every protocol: a file cannot make FFmpeg open anything else.
 SELF_CONTAINED = {
-    "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,eac3,flac,flv,matroska,mov,mp3,"
-    "mpeg,mpegts,ogg,w64,wav,wv",
+    "format_whitelist": "aac,ac3,aiff,amr,ape,asf,au,avi,caf,dsf,eac3,flac,flv,g722,matroska,"
+    "mov,mp3,mpeg,mpegts,ogg,w64,wav,wv",
     "protocol_whitelist": "none",
 }
 # A tag that is not UTF-8 would stop av 18. From 19 on this is its way, and the option is gone.

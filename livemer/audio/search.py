@@ -5,7 +5,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 _SOUND = (
-    "aac ac3 aif aifc aiff amr ape au caf dsf flac m4a m4b mka mp2 mp3 oga ogg opus w64 wav wma wv"
+    "aac ac3 aif aifc aiff amr ape au caf dsf flac g722 m4a m4b mka mp2 mp3 oga ogg opus w64 wav"
+    " wma wv"
 )
 _VIDEO = "3gp avi flv m2ts m4v mkv mov mp4 mpeg mpg mts ogv webm wmv"
 SUFFIXES = frozenset(f".{name}" for name in f"{_SOUND} {_VIDEO}".split())

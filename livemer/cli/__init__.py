@@ -28,7 +28,6 @@ COMMANDS = {
 }
 _TRAIN_EXTRA = (
     "gpytorch",
-    "pandas",
     "pyroomacoustics",
     "scipy",
     "sklearn",

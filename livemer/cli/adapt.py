@@ -22,8 +22,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> None:
     from livemer.audio.search import SUFFIXES
-    from livemer.library.adapt import adapt
-    from livemer.library.judgements import load_some
+    from livemer.library.learning.adapt import adapt
+    from livemer.library.learning.judgements import load_some
     from livemer.model import save_model
 
     refuse_overwriting(args.output, filter(None, [options.library_path(args), args.model]))

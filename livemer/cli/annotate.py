@@ -29,7 +29,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     if args.export or args.order:
         return _report(args)
-    from livemer.library.annotate import annotate_server
+    from livemer.library.pages.annotate import annotate_server
 
     with options.opened_scores(args) as scores:
         collection = options.collection_of(scores)
@@ -37,8 +37,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _report(args: argparse.Namespace) -> None:
-    from livemer.library import judgements
-    from livemer.library.database import open_library
+    from livemer.library.index.database import open_library
+    from livemer.library.learning import judgements
 
     with open_library(options.library_path(args)) as database:
         made = judgements.load_some(database, args.axis, args.rater)

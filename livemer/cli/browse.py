@@ -13,7 +13,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from livemer.library.browse import browse_server
+    from livemer.library.pages.browse import browse_server
 
     with options.opened_scores(args) as scores:
         collection = options.collection_of(scores, with_joins=True)

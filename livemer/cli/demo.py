@@ -5,8 +5,8 @@ import sys
 from contextlib import nullcontext
 from pathlib import Path
 
-from livemer.audio.demo import DemoSound, save_demo
 from livemer.cli import live_options, options
+from livemer.demo.sound import DemoSound, save_demo
 from livemer.errors import LivemerError
 from livemer.estimate import FIELDS
 from livemer.files import written_whole

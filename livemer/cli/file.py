@@ -18,9 +18,9 @@ from livemer.cli.progress import progress
 from livemer.errors import LivemerError
 from livemer.estimate import FIELDS
 from livemer.files import refuse_overwriting, written_whole
-from livemer.outputs.exports import EXPORTERS, ROW_FORMATS, Trace, export, row_format
+from livemer.outputs.exports import EXPORTERS, ROW_FORMATS, export, row_format
 from livemer.outputs.tables import RowWriter
-from livemer.outputs.traces import Tracing, each_trace
+from livemer.tracing import FileTrace, Tracing, each_trace
 
 _NAME = "{name}"
 
@@ -72,7 +72,7 @@ def run(args: argparse.Namespace) -> int:
 
 def _good_traces(
     paths: list[Path], args: argparse.Namespace, failures: list[LivemerError]
-) -> Iterator[Trace]:
+) -> Iterator[FileTrace]:
     results = each_trace(paths, Tracing(args.rate or 1, args.model, args.start, args.duration))
     for result in progress(results, "Tracing", len(paths)) if len(paths) > 1 else results:
         if isinstance(result, LivemerError):
@@ -82,7 +82,7 @@ def _good_traces(
             yield result
 
 
-def _write_rows(traces: Iterable[Trace], stream: TextIO, format: str) -> None:
+def _write_rows(traces: Iterable[FileTrace], stream: TextIO, format: str) -> None:
     rows = None
     for trace in traces:
         rows = rows or RowWriter(stream, format, ("file", *FIELDS))
@@ -91,7 +91,7 @@ def _write_rows(traces: Iterable[Trace], stream: TextIO, format: str) -> None:
             rows.write({"file": name, **estimate.as_row()})
 
 
-def _print_charts(traces: Iterable[Trace]) -> None:
+def _print_charts(traces: Iterable[FileTrace]) -> None:
     from rich.console import Console
 
     from livemer.outputs.overview import Overview
@@ -101,7 +101,7 @@ def _print_charts(traces: Iterable[Trace]) -> None:
         print_chart(Console(), str(trace.audio), Overview.of(trace.estimates, trace.start))
 
 
-def _write_files(traces: Iterator[Trace], paths: list[Path], args: argparse.Namespace) -> None:
+def _write_files(traces: Iterator[FileTrace], paths: list[Path], args: argparse.Namespace) -> None:
     output, one_each = args.output, _NAME in str(args.output)
     outputs = {path: Path(str(output).replace(_NAME, path.stem)) for path in paths}
     inputs = {_place(path): [path] for path in filter(None, [*paths, args.model])}

@@ -41,7 +41,7 @@ def run(args: argparse.Namespace) -> None:
         if args.mood:
             point = np.array(options.mood_point(args.mood, args.spread))
         elif args.like is not None:
-            from livemer.library.example import locate
+            from livemer.library.index.example import locate
 
             point, unlike = locate(args.like, scores, collection)
             point = collection.to_spread(point) if args.spread else point

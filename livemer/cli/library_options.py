@@ -15,8 +15,8 @@ from livemer.estimate import MOODS, SONG_FIELDS, mood_centre
 from livemer.outputs.tables import RowWriter
 
 if TYPE_CHECKING:
-    from livemer.library.collection import Collection, Song
-    from livemer.library.scores import Scores
+    from livemer.library.index.collection import Collection, Song
+    from livemer.library.index.scores import Scores
 
 MOOD_WORDS = (*MOODS, "neutral")
 
@@ -49,15 +49,15 @@ def mood_point(mood: str, spread: bool) -> tuple[float, float]:
 
 
 def library_path(args: argparse.Namespace) -> Path:
-    from livemer.library.database import default_path
+    from livemer.library.index.database import default_path
 
     return args.library or default_path()
 
 
 @contextmanager
 def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator["Scores"]:
-    from livemer.library.database import open_library
-    from livemer.library.scores import Scores
+    from livemer.library.index.database import open_library
+    from livemer.library.index.scores import Scores
     from livemer.model import load_model
 
     model = load_model(args.model)
@@ -73,7 +73,7 @@ def rescore(scores: "Scores") -> None:
 
 
 def collection_of(scores: "Scores", *, with_joins: bool = False) -> "Collection":
-    from livemer.library.collection import Collection
+    from livemer.library.index.collection import Collection
 
     rescore(scores)
     if count := scores.left_out():

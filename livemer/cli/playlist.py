@@ -9,7 +9,7 @@ from livemer.cli.messages import say
 from livemer.cli.ranges import within
 from livemer.errors import LivemerError
 from livemer.files import refuse_overwriting, written_whole
-from livemer.library.limits import MOST_MINUTES, MOST_SONGS
+from livemer.library.index.limits import MOST_MINUTES, MOST_SONGS
 from livemer.outputs.tables import FORMATS
 
 
@@ -34,7 +34,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> None:
     import numpy as np
 
-    from livemer.library.m3u import m3u8
+    from livemer.library.index.m3u import m3u8
 
     path = np.array([_point(text, args.spread) for text in args.points])
     if len(path) < 2:

@@ -24,8 +24,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from livemer.library.analysis import Job
-    from livemer.library.scan import count_missing, forget, read_files, survey
+    from livemer.library.index.analysis import Job
+    from livemer.library.index.scan import count_missing, forget, read_files, survey
 
     roots = [Path(os.path.realpath(folder)) for folder in args.folders]
     library = options.library_path(args).absolute()

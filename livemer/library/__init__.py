@@ -1,1 +1,1 @@
-"""The index of a collection, search and tournaments."""
+"""A music collection: its index, its listeners' choices, and the pages that show both."""

@@ -16,8 +16,8 @@ from livemer.features import descriptors_for
 from livemer.features.descriptor import Descriptor
 from livemer.model.kernel import parse_kernel
 from livemer.training.corpora import Clip, Corpus, clips_of
+from livemer.training.corpora.folds import grouped_folds
 from livemer.training.extraction import Progress, extract, unseen
-from livemer.training.folds import grouped_folds
 from livemer.training.takes import Take
 
 FOLDS = 7

@@ -4,7 +4,6 @@ import pytest
 
 from livemer.cli import main
 from tests.library.songs import HOSTILE_TITLE, Library, music, write_song
-from tests.web.browser import chromium, page  # noqa: F401
 
 
 @pytest.fixture(scope="session")

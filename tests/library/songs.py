@@ -9,8 +9,8 @@ from functools import cache
 
 import numpy as np
 
-from livemer.audio.demo import DemoSound
 from livemer.cli import main
+from livemer.demo.sound import DemoSound
 from tests.sounds import write_audio
 from tests.support import LIVEMER
 

@@ -14,12 +14,12 @@ import pytest
 from pythonosc.osc_message import OscMessage
 
 from livemer import track
-from livemer.audio.demo import DemoSound
 from livemer.audio.pipe import PipeSource, RawFormat
+from livemer.demo.sound import DemoSound
 from livemer.errors import LivemerError
 from livemer.estimate import Estimate
 from livemer.live.smoothing import Smoother
-from tests.live.rig import Running, receive, subscribe, wait_until
+from tests.rig import Running, receive, subscribe, wait_until
 from tests.support import LIVEMER, run_livemer
 
 RATE = DemoSound.sample_rate

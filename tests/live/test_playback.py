@@ -9,9 +9,9 @@ import numpy as np
 import pytest
 
 from livemer import track
-from livemer.audio.demo import DemoSound
-from livemer.audio.score import MOVEMENTS
-from tests.live.rig import Running, Terminal, receive, subscribe, wait_until, write_wav
+from livemer.demo.score import MOVEMENTS
+from livemer.demo.sound import DemoSound
+from tests.rig import Running, Terminal, receive, subscribe, wait_until, write_wav
 from tests.support import run_livemer
 
 

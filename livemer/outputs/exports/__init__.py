@@ -1,12 +1,11 @@
 """One file's trace in another tool's format. Each module has `write(trace, path)`."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from importlib import import_module
 from pathlib import Path
 
 from livemer.errors import LivemerError
-from livemer.estimate import Estimate
+from livemer.tracing import FileTrace
 
 ROW_FORMATS = {".csv": "csv", ".jsonl": "jsonl", ".ndjson": "jsonl"}
 """The extensions of plain rows, which can hold many files."""
@@ -17,14 +16,6 @@ EXPORTERS = {
     ".png": "figure",
     ".svg": "figure",
 }
-
-
-@dataclass(frozen=True)
-class Trace:
-    audio: Path
-    estimates: Iterable[Estimate]
-    """Can be gone through only once."""
-    start: float
 
 
 def row_format(path: Path, asked: str | None, choices: Iterable[str] = ROW_FORMATS) -> str:
@@ -39,5 +30,5 @@ def row_format(path: Path, asked: str | None, choices: Iterable[str] = ROW_FORMA
     raise LivemerError(f"cannot tell a format from {path}: end it in one of {' '.join(choices)}")
 
 
-def export(trace: Trace, path: Path, suffix: str) -> None:
+def export(trace: FileTrace, path: Path, suffix: str) -> None:
     import_module(f"{__name__}.{EXPORTERS[suffix.lower()]}").write(trace, path)

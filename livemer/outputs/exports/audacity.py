@@ -2,11 +2,11 @@
 
 from pathlib import Path
 
-from livemer.outputs.exports import Trace
 from livemer.outputs.overview import sections
+from livemer.tracing import FileTrace
 
 
-def write(trace: Trace, path: Path) -> None:
+def write(trace: FileTrace, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         for section in sections(trace.estimates, trace.start):
             file.write(f"{section.start:.6f}\t{section.end:.6f}\t{section.label}\n")

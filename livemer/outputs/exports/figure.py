@@ -12,13 +12,13 @@ from matplotlib.ticker import MaxNLocator
 
 from livemer.arrays import Array
 from livemer.estimate import AXES, MOODS, mood_centre
-from livemer.outputs.exports import Trace
 from livemer.outputs.overview import Overview, clock
 from livemer.palette import AXIS_COLOURS, MOOD_COLOURS, Colour, blend
 from livemer.text import printable
+from livemer.tracing import FileTrace
 
 
-def write(trace: Trace, path: Path) -> None:
+def write(trace: FileTrace, path: Path) -> None:
     overview = Overview.of(trace.estimates, trace.start)
     columns = {
         name: np.array([getattr(point, name) for point in overview.points], float)

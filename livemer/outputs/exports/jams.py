@@ -6,13 +6,13 @@ from pathlib import Path
 from livemer import __version__
 from livemer.audio.file import AudioFile
 from livemer.estimate import AXES
-from livemer.outputs.exports import Trace
 from livemer.text import printable
+from livemer.tracing import FileTrace
 
 _JAMS_VERSION = "0.3.4"
 
 
-def write(trace: Trace, path: Path) -> None:
+def write(trace: FileTrace, path: Path) -> None:
     with AudioFile(trace.audio) as audio:
         tags, length = audio.tags, audio.length
     end, separator = trace.start, ""

@@ -6,8 +6,8 @@ from tempfile import TemporaryFile
 
 from livemer.audio.file import AudioFile
 from livemer.estimate import AXES
-from livemer.outputs.exports import Trace
 from livemer.palette import AXIS_COLOURS
+from livemer.tracing import FileTrace
 
 _MODEL = (
     '<model id="{id}" name="{axis}" sampleRate="{rate}" type="sparse" dimensions="2" '
@@ -20,7 +20,7 @@ _LAYER = (
 )
 
 
-def write(trace: Trace, path: Path) -> None:
+def write(trace: FileTrace, path: Path) -> None:
     with AudioFile(trace.audio) as audio:
         rate = audio.sample_rate
     with path.open("w", encoding="utf-8") as file, TemporaryFile("w+") as later:

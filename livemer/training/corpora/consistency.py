@@ -14,7 +14,7 @@ from livemer.arrays import Array
 from livemer.errors import LivemerError
 from livemer.estimate import AXES
 from livemer.training.corpora.corpus import Labels
-from livemer.training.metrics import pearson, rmse
+from livemer.training.evaluation.metrics import pearson, rmse
 
 L = TypeVar("L", bound=Labels)
 

@@ -10,7 +10,7 @@ from matplotlib.figure import Figure
 
 from livemer.estimate import AXES
 from livemer.text import printable
-from livemer.training import metrics
+from livemer.training.evaluation import metrics
 from livemer.training.evaluation.predictions import Outcome, Prediction, by_corpus
 
 _KINDS = {"song": "per song", "second": "per second"}

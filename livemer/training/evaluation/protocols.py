@@ -8,7 +8,7 @@ import numpy as np
 from livemer.arrays import Array
 from livemer.errors import LivemerError
 from livemer.training.corpora import Clip
-from livemer.training.folds import grouped_folds
+from livemer.training.corpora.folds import grouped_folds
 
 
 @dataclass(frozen=True)

@@ -30,7 +30,7 @@ Cell = str | float | Measured | None
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     name: str
     """What programs look the table up by."""
     title: str
@@ -52,7 +52,7 @@ class Table:
 @dataclass(frozen=True)
 class Report:
     protocol: str
-    tables: list[Table]
+    tables: list[ResultTable]
     figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
     """By file name. Each is drawn only if it is asked for."""
     unreadable: Sequence[LivemerError] = ()

@@ -9,11 +9,11 @@ import numpy as np
 from livemer.arrays import Array
 from livemer.errors import LivemerError
 from livemer.estimate import AXES
-from livemer.training import metrics
+from livemer.training.evaluation import metrics
+from livemer.training.evaluation.metrics import Metric
 from livemer.training.evaluation.plots import figures_of
 from livemer.training.evaluation.predictions import Outcome, Prediction, by_corpus
-from livemer.training.evaluation.report import Cell, Measured, Report, Table
-from livemer.training.metrics import Metric
+from livemer.training.evaluation.report import Cell, Measured, Report, ResultTable
 
 RESAMPLES = 500
 LEVELS = (0.5, 0.9)
@@ -56,7 +56,7 @@ class _Scorer:
         )
         self.song_of_row = np.repeat(np.arange(len(outcomes)), [len(x.reference) for x in outcomes])
 
-    def table(self, corpus: str, kind: str) -> Table:
+    def table(self, corpus: str, kind: str) -> ResultTable:
         reference, estimate, std = self.all.reference, self.all.estimate, self.all.std
         rows = []
         for name, metric in _POOLED[kind].items():
@@ -88,7 +88,7 @@ class _Scorer:
             title += f", {len(reference)} seconds"
         facts["not_music"] = rejected = int(np.sum(~self.all.is_music))
         note = f"Not heard as music, and scored as the mean: {rejected}." if rejected else ""
-        return Table(kind, title, rows, note, facts)
+        return ResultTable(kind, title, rows, note, facts)
 
     def pooled(self, metric: Callable[..., float], *arrays: Array) -> list[Measured]:
         return [self.over_rows(metric, *(x[:, axis] for x in arrays)) for axis in range(len(AXES))]

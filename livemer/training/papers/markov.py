@@ -9,16 +9,16 @@ from scipy.stats import rankdata
 from livemer.arrays import Array
 from livemer.estimate import AXES
 from livemer.model.kernel import parse_kernel
-from livemer.training import metrics
 from livemer.training.corpora import Clip, Corpus
 from livemer.training.dataset import Recipe, prepare
+from livemer.training.evaluation import metrics
 from livemer.training.evaluation.predictions import Outcome
 from livemer.training.evaluation.protocols import Protocol
 from livemer.training.evaluation.recipes import held_out_predictions
-from livemer.training.evaluation.report import Cell, Report, Table
+from livemer.training.evaluation.report import Cell, Report, ResultTable
 from livemer.training.extraction import Progress
 from livemer.training.papers.inputs import paper_descriptors, rated_clips, song_vectors
-from livemer.training.papers.regressions import Rows, cross_validated, gp, searched_svr
+from livemer.training.papers.regressions import Samples, cross_validated, gp, searched_svr
 from livemer.training.papers.tournaments import LISTENER_SPREAD
 
 # The paper's figures for its own features, as (arousal, valence).
@@ -76,7 +76,7 @@ def redo_markov(
     folds = np.full(len(clips), -1)
     folds[~tested] = random.permutation(np.sum(~tested)) % _FOLDS
     ratings = _SCALE * np.array([clip.song for clip in clips])
-    songs = Rows(song_vectors(windows), ratings, np.arange(len(clips)), folds)
+    songs = Samples(song_vectors(windows), ratings, np.arange(len(clips)), folds)
     seconds = _seconds(clips, windows, folds)
 
     developed = songs[~tested]
@@ -102,14 +102,14 @@ def redo_markov(
     return Report(protocol, tables, unreadable=unreadable)
 
 
-def _seconds(clips: Sequence[Clip], windows: Sequence[Array], folds: Array) -> Rows:
+def _seconds(clips: Sequence[Clip], windows: Sequence[Array], folds: Array) -> Samples:
     rated, ratings = zip(
         *(x.ratings_at(np.arange(len(rows)) + 1.0) for x, rows in zip(clips, windows, strict=True)),
         strict=True,
     )
     clip = np.repeat(np.arange(len(clips)), list(map(len, ratings)))
     inputs = np.vstack(windows)[np.concatenate(rated)]
-    return Rows(inputs, _SCALE * np.vstack(ratings), clip, folds[clip])
+    return Samples(inputs, _SCALE * np.vstack(ratings), clip, folds[clip])
 
 
 def _ours(
@@ -149,7 +149,7 @@ def _gp_kernels(published: dict[str, tuple[float, float]], only: str | None) -> 
     return [only] if only else [name for name in published if name not in _SVR_KERNELS]
 
 
-def _exact_rows(songs: Rows, only: str | None, progress: Progress) -> list[dict[str, Cell]]:
+def _exact_rows(songs: Samples, only: str | None, progress: Progress) -> list[dict[str, Cell]]:
     rows = []
     for kernel in progress(_gp_kernels(_TABLE_1, only), "GPs for songs", None):
         figures = _each_axis(metrics.r2, songs.targets, cross_validated(songs, gp(kernel)))
@@ -157,37 +157,41 @@ def _exact_rows(songs: Rows, only: str | None, progress: Progress) -> list[dict[
     return rows
 
 
-def _table_1(songs: Rows, ours: list[Outcome], only: str | None, progress: Progress) -> Table:
+def _table_1(
+    songs: Samples, ours: list[Outcome], only: str | None, progress: Progress
+) -> ResultTable:
     rows = []
     for kernel in _SVR_KERNELS:
         figures = _each_axis(metrics.r2, songs.targets, searched_svr(songs, kernel, metrics.r2))
         rows.append(_row({"method": "SVR", "kernel": kernel}, figures, _TABLE_1[kernel]))
     rows += [*_exact_rows(songs, only, progress), _our_row(metrics.r2, ours)]
     note = "As in the paper, SVR's C is the one from 0.01 to 100 that does best on these folds."
-    return Table("table1", "Table 1: R2 per song", rows, note)
+    return ResultTable("table1", "Table 1: R2 per song", rows, note)
 
 
-def _with_repeats(songs: Rows, windows: Sequence[Array], random: np.random.Generator) -> Rows:
+def _with_repeats(songs: Samples, windows: Sequence[Array], random: np.random.Generator) -> Samples:
     """Some songs come again, as half of their clip that other, simulated listeners rated."""
     again = songs[random.permutation(len(songs.clip))[::_REPEATED]]
     halves = song_vectors(windows[clip][len(windows[clip]) // 2 :] for clip in again.clip)
     ratings = random.normal(again.targets, _SCALE * LISTENER_SPREAD * np.sqrt(2 / _LISTENERS))
     clip = np.concatenate([songs.clip, again.clip])
     inputs, targets = np.vstack([songs.inputs, halves]), np.vstack([songs.targets, ratings])
-    return Rows(inputs, targets, clip, random.permutation(len(clip)) % _FOLDS)
+    return Samples(inputs, targets, clip, random.permutation(len(clip)) % _FOLDS)
 
 
-def _table_of_repeats(songs: Rows, only: str | None, progress: Progress) -> Table:
+def _table_of_repeats(songs: Samples, only: str | None, progress: Progress) -> ResultTable:
     note = (
         "These figures leak on purpose, and are no measure of accuracy. The 1,000 clips of 2013"
         " held redundant ones, and emoMusic has since been cut to 744. This shows what such"
         " repeats do to each kernel."
     )
     title = f"Table 1 again, with one song in {_REPEATED} repeated across the folds (simulated)"
-    return Table("table1_repeats", title, _exact_rows(songs, only, progress), note)
+    return ResultTable("table1_repeats", title, _exact_rows(songs, only, progress), note)
 
 
-def _table_2(seconds: Rows, ours: list[Outcome], only: str | None, progress: Progress) -> Table:
+def _table_2(
+    seconds: Samples, ours: list[Outcome], only: str | None, progress: Progress
+) -> ResultTable:
     tau, rows = metrics.kendall_tau, []
 
     def add(method: str, kernel: str, estimate: Array) -> None:
@@ -206,11 +210,11 @@ def _table_2(seconds: Rows, ours: list[Outcome], only: str | None, progress: Pro
         f" {_INDUCING} inducing points. SVR's C is chosen on one second in {_SUBSET // 3}."
     )
     title = f"Table 2: Kendall's tau over {len(seconds.clip)} pooled seconds"
-    return Table("table2", title, [*rows, _our_row(tau, ours)], note)
+    return ResultTable("table2", title, [*rows, _our_row(tau, ours)], note)
 
 
-def _table_3(songs: Rows, seconds: Rows, only: str | None) -> Table:
-    def tested(rows: Rows, kernel: str) -> tuple[Rows, Array]:
+def _table_3(songs: Samples, seconds: Samples, only: str | None) -> ResultTable:
+    def tested(rows: Samples, kernel: str) -> tuple[Samples, Array]:
         train, test = rows[rows.fold >= 0], rows[rows.fold < 0]
         guesses = [gp(only or kernel)(train.inputs, axis, test.inputs) for axis in train.targets.T]
         return test, np.column_stack(guesses)
@@ -234,7 +238,7 @@ def _table_3(songs: Rows, seconds: Rows, only: str | None) -> Table:
         "The first five rows are per song, and the rest are each song's own figure over its"
         " seconds. Errors are on a scale of -0.5 to 0.5, and rho is Spearman's."
     )
-    return Table("table3", f"Table 3: the official test set, {len(errors)} clips", rows, note)
+    return ResultTable("table3", f"Table 3: the official test set, {len(errors)} clips", rows, note)
 
 
 def _spearman(reference: Array, estimate: Array) -> float:

@@ -9,9 +9,9 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.parallel import on_every_core
-from livemer.training.baselines import fit_svr
+from livemer.training.evaluation.metrics import Metric
 from livemer.training.gp import MAX_EXACT, fit_gp
-from livemer.training.metrics import Metric
+from livemer.training.papers.baselines import fit_svr
 from livemer.training.papers.inputs import ranged, standardised
 
 Regression = Callable[[Array, Array, Array], Array]
@@ -21,7 +21,7 @@ _COSTS = np.logspace(-2, 2, 9).tolist()
 
 
 @dataclass(frozen=True)
-class Rows:
+class Samples:
     inputs: Array
     targets: Array
     """(n, axes)."""
@@ -47,7 +47,7 @@ def _svr(kernel: str, cost: float, train: Array, targets: Array, test: Array) ->
     return fit_svr(train, targets, kernel=kernel, cost=cost).predict(test)
 
 
-def cross_validated(rows: Rows, *regressions: Regression, stride: int = 1) -> Array:
+def cross_validated(rows: Samples, *regressions: Regression, stride: int = 1) -> Array:
     """Each row's estimate from every `stride`th row of the other folds.
 
     Give one regression for both axes, or one for each.
@@ -72,7 +72,7 @@ def _one_fold(
     return regression(inputs[train], targets[train], inputs[test])
 
 
-def searched_svr(rows: Rows, kernel: str, metric: Metric, search_stride: int = 1) -> Array:
+def searched_svr(rows: Samples, kernel: str, metric: Metric, search_stride: int = 1) -> Array:
     """The estimates of the C that scores best, on each axis, over every `search_stride`th row."""
     sample, tried = rows[::search_stride], [partial(_svr, kernel, cost) for cost in _COSTS]
     scores = [list(map(metric, sample.targets.T, cross_validated(sample, x).T)) for x in tried]

@@ -12,12 +12,12 @@ from livemer.estimate import AXES
 from livemer.features import STANDARD
 from livemer.ordering import greedy_order, map_like_ratings, map_linearly, plane_coverage
 from livemer.parallel import on_every_core
-from livemer.training import metrics
-from livemer.training.baselines import fit_ranksvm, fit_svr
 from livemer.training.corpora import Corpus
-from livemer.training.evaluation.report import Cell, Report, Table
+from livemer.training.evaluation import metrics
+from livemer.training.evaluation.report import Cell, Report, ResultTable
 from livemer.training.extraction import Progress
 from livemer.training.listnet import fit_listnet
+from livemer.training.papers.baselines import fit_ranksvm, fit_svr
 from livemer.training.papers.inputs import (
     paper_descriptors,
     ranged,
@@ -109,7 +109,7 @@ def redo_yang(
             progress(on_every_core(_one_split, calls), f"Splits of the {source}", splits)
         )
         rows = _rows(np.nanmean(results, axis=0), simulated=scores is played)
-        tables.append(Table(f"table2_{source}", f"Table II, from {words}", rows, note, facts))
+        tables.append(ResultTable(f"table2_{source}", f"Table II, from {words}", rows, note, facts))
 
     planes = _planes(ratings, vectors, random)
     rows = []
@@ -118,7 +118,7 @@ def redo_yang(
         rows.append({"placed_by": way, "coverage": plane_coverage(points)})
         rows[-1].update((f"{axis}_RMSE", error) for axis, error in errors)
     note = "Coverage is the share of a 10 by 10 grid over the plane that holds a song."
-    tables.append(Table("plane", f"The plane, by {_PARTS} random folds", rows, note))
+    tables.append(ResultTable("plane", f"The plane, by {_PARTS} random folds", rows, note))
     protocol = (
         f"Yang and Chen (2009). Their 1,240 songs are not public, so this is {corpus.name}:"
         f" {len(ratings)} clips, averaged over {splits} random 80/20 splits. tau drops tied pairs,"

@@ -1,0 +1,1 @@
+"""The demo's piece, synthesised so that it needs no download."""

@@ -1,0 +1,1 @@
+"""The SQLite index of a collection: scanning, scoring, searching and playlists."""

@@ -1,0 +1,1 @@
+"""Learning one listener's ear from pairwise choices."""

@@ -1,0 +1,1 @@
+"""The map and the tournament, in a browser."""

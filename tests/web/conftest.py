@@ -1,1 +1,0 @@
-from tests.web.browser import chromium, page  # noqa: F401
