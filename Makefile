@@ -1,8 +1,9 @@
 PYTHON ?= python3
-DATA ?= ../shared/data
+SHARED ?= ../shared
+DATA ?= $(SHARED)/data
 BIN := .venv/bin
 
-.PHONY: demo test lint model
+.PHONY: demo test lint network model accuracy
 
 demo: .venv/.base
 	@$(BIN)/livemer demo
@@ -15,9 +16,19 @@ lint: .venv/.dev
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 
+# The learned front end. Stopped, it goes on where it was.
+network: .venv/.dev
+	$(BIN)/python tools/train_network.py $(SHARED) build/network
+
+# With the shipped model's network, unless NETWORK names another, such as build/network/network.npz.
 model: .venv/.dev
 	$(BIN)/livemer train $(DATA)/emomusic $(DATA)/4q $(DATA)/soundtracks \
-		--not-music $(DATA)/not-music --rooms $(DATA)/rooms -o models/default.npz
+		--not-music $(DATA)/not-music --not-music $(DATA)/places \
+		--rooms $(DATA)/rooms --rooms $(DATA)/everyday-rooms \
+		$(if $(NETWORK),--network $(NETWORK)) -o models/default.npz
+
+accuracy: .venv/.dev
+	$(BIN)/python tools/accuracy.py $(DATA)
 
 .venv/.base: pyproject.toml
 	$(PYTHON) -m venv .venv

@@ -46,6 +46,8 @@ class Estimate:
     arousal_rank: float | None = None
     valence_rank: float | None = None
     mood: str | None = None
+    clarity: float | None = None
+    """From 0 to 1: how well the music can be heard."""
 
     def as_row(self) -> dict[str, Any]:
         """The fields as every output writes them."""

@@ -2,37 +2,33 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 
 from livemer.arrays import Array
 from livemer.estimate import Estimate, State
-from livemer.features.descriptor import Descriptor
+from livemer.features.front_end import FrontEnd
 from livemer.model import Model, load_model
-from livemer.model.hearing import Heard
-
-_LEAST_MUSIC = 0.25  # Of the seconds with sound: a talk with a jingle is not a song.
-_SETTLED_SECONDS = 6  # Rhythm and key take this long to be heard in full.
+from livemer.model.context import Context
 
 
-@dataclass(frozen=True, eq=False)
-class SongSummary:
-    state: State
-    seconds: float
-    vector: Array | None
-    """The average observation over the seconds of music, then how many those were."""
+class SongSummary(NamedTuple):
+    length: float
+    """In seconds."""
+    context: Context
+    """Averaged over the seconds of music, so that neither length nor silence counts."""
 
 
-def file_windows(path: str | Path, descriptors: Sequence[Descriptor]) -> Iterator[Array]:
+def file_windows(path: str | Path, front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
     """Blocks of windows, one window for each whole second."""
-    # Imported here, since rating stored summaries needs no FFmpeg.
+    # Imported here, since stored summaries need no FFmpeg.
     from livemer.audio.file import AudioFile
     from livemer.features.stream import WindowStream
 
     with AudioFile(path) as file:
-        stream = WindowStream(descriptors, file.sample_rate, file.channels)
+        stream = WindowStream(front_ends, file.sample_rate, file.channels)
         for block in file.blocks():
             for _, windows in stream.push(block):
                 yield windows
@@ -40,49 +36,42 @@ def file_windows(path: str | Path, descriptors: Sequence[Descriptor]) -> Iterato
             raise file.too_short()
 
 
-def trace_of(model: Model, windows: Array) -> list[Estimate]:
-    times = [float(second + 1) for second in range(len(windows))]
-    return model.rate_seconds(times, model.hearing().follow(np.asarray(windows)))
+def trace_of(model: Model, contexts: Sequence[Context]) -> list[Estimate]:
+    """From the context of each whole second."""
+    return model.predict([float(second + 1) for second in range(len(contexts))], contexts)
 
 
 def summarise(model: Model, window_blocks: Iterable[Array]) -> SongSummary:
-    hearing = model.hearing()
-    return summary_of(heard for windows in window_blocks for heard in hearing.follow(windows))
+    stream = model.context_filter()
+    contexts = (context for windows in window_blocks for context in stream.push(windows))
+    return summary_of(contexts, model.least_music)
 
 
-def summary_of(seconds: Iterable[Heard]) -> SongSummary:
-    """An average, so that neither a song's length nor the silence around it counts."""
+def summary_of(contexts: Iterable[Context], least_music: float) -> SongSummary:
     states: Counter[State] = Counter()
-    total, weights = np.zeros(1), 0.0
-    for state, context in seconds:
-        states[state] += 1
-        if context:
-            weight = min(context.seconds, _SETTLED_SECONDS)
-            total, weights = total + weight * context.observation, weights + weight
+    total, weights, clarity = np.zeros(1), 0.0, 0.0
+    for context in contexts:
+        states[context.state] += 1
+        if context.state == "music":
+            total = total + context.weight * context.observation
+            weights, clarity = weights + context.weight, clarity + context.clarity
     length, music = float(states.total()), states["music"]
-    if music and music >= _LEAST_MUSIC * (music + states["other"]):
-        return SongSummary("music", length, np.append(total / weights, music).astype(np.float32))
-    return SongSummary("other" if states["other"] else "silence", length, None)
+    if music and music >= least_music * (music + states["other"]):
+        mean = (total / weights).astype(np.float32)
+        return SongSummary(length, Context("music", mean, music, 0.0, clarity / music))
+    return SongSummary(length, Context("other" if states["other"] else "silence"))
 
 
 def song_inputs(model: Model, summaries: Sequence[SongSummary]) -> Array:
     """(n, K) standardised inputs of songs that are music, in the same space as a second's."""
-    return model.encoder(_vectors(summaries)[:, :-1])
+    return model.inputs_of([summary.context for summary in summaries])[0]
 
 
-def rate_songs(model: Model, summaries: Sequence[SongSummary]) -> list[Estimate]:
+def predict_songs(model: Model, summaries: Sequence[SongSummary]) -> list[Estimate]:
     """An estimate for each song, whose `time` is the song's length."""
-    rated: Iterator[Estimate] = iter(())
-    if music := [summary for summary in summaries if summary.vector is not None]:
-        vectors, lengths = _vectors(music), [summary.seconds for summary in music]
-        rated = iter(model.rate_averages(lengths, vectors[:, :-1], vectors[:, -1]))
-    return [Estimate(s.seconds, s.state) if s.vector is None else next(rated) for s in summaries]
+    return model.predict_songs([x.length for x in summaries], [x.context for x in summaries])
 
 
 def summarise_file(path: str | Path, model: Model | str | Path | None = None) -> SongSummary:
     model = load_model(model)
-    return summarise(model, file_windows(path, model.descriptors))
-
-
-def _vectors(summaries: Sequence[SongSummary]) -> Array:
-    return np.array([summary.vector for summary in summaries], np.float32)
+    return summarise(model, file_windows(path, model.front_ends))

@@ -39,7 +39,7 @@ class Tracker:
         for ticks, windows in self._windows.push(block):
             shares = [((tick - 1) % TICKS_PER_SECOND + 1) / TICKS_PER_SECOND for tick in ticks]
             times = [round(self._origin + tick / TICKS_PER_SECOND, 6) for tick in ticks]
-            estimates += self.model.rate_seconds(times, self._hearing.follow(windows, shares))
+            estimates += self.model.predict(times, self._context.push(windows, shares))
         return estimates
 
     def flush(self) -> list[Estimate]:
@@ -55,9 +55,9 @@ class Tracker:
         if not math.isfinite(time):
             raise ArgumentError(f"time must be a number of seconds, not {time}")
         self._origin = time
-        self._hearing = self.model.hearing()
+        self._context = self.model.context_filter()
         self._windows = WindowStream(
-            self.model.descriptors, self.sample_rate, self.channels, rate=self.rate
+            self.model.front_ends, self.sample_rate, self.channels, rate=self.rate
         )
 
 

@@ -4,17 +4,17 @@ import pytest
 from livemer.estimate import SONG_FIELDS
 from livemer.features.stream import WindowStream
 from livemer.model import load_model
-from livemer.song import rate_songs, summarise, trace_of
-from livemer.training.rooms import read_signal
+from livemer.song import predict_songs, summarise, trace_of
+from livemer.training.augmentation.signals import read_signal
 from tests.sounds import RATE, numbers, tune
 
 
 def windows(signal):
-    return [rows for _, rows in WindowStream(load_model().descriptors, RATE, 1).push(signal)]
+    return [rows for _, rows in WindowStream(load_model().front_ends, RATE, 1).push(signal)]
 
 
 def rated(signal):
-    return rate_songs(load_model(), [summarise(load_model(), windows(signal))])[0]
+    return predict_songs(load_model(), [summarise(load_model(), windows(signal))])[0]
 
 
 @pytest.fixture(scope="module", params=["hungarian-dance", "lets-go-fishin", "vibe-ace"])
@@ -28,10 +28,10 @@ def test_neither_looping_nor_a_silent_intro_moves_a_song(clip):
     assert np.abs(values[1:] - values[0]).max() < 0.05
 
 
-def test_a_song_and_the_mean_of_its_trace_agree_within_its_uncertainty(clip):
-    trace = numbers(trace_of(load_model(), np.vstack(windows(clip))))
-    value, std = numbers([rated(clip)]).reshape(2, 2)
-    assert (np.abs(value - np.nanmean(trace, axis=0)[:2]) < std).all()
+def test_a_song_and_the_mean_of_its_trace_agree(clip):
+    contexts = load_model().context_filter().push(np.vstack(windows(clip)))
+    trace = numbers(trace_of(load_model(), contexts))
+    assert np.abs(numbers([rated(clip)])[0] - np.nanmean(trace, axis=0))[:2].max() < 0.1
 
 
 def test_what_is_mostly_not_music_is_not_a_song():

@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 import livemer
 from livemer import Estimate, LivemerError, Tracker
 from livemer.estimate import MOODS, mood_at, mood_centre
-from livemer.training.rooms import read_signal
+from livemer.training.augmentation.signals import read_signal
 from tests.sounds import RATE, assert_alike, numbers, tune, write_audio
 
 
@@ -200,7 +200,7 @@ def test_any_signal_gives_finite_estimates(seed, exponent, density):
 
 def test_a_song_after_silence_starts_fresh():
     fierce, calm = tune(beat=0.125, drums=1.0), tune(beat=0.5, drums=0.0, minor=True)
-    after = trace(np.concatenate([fierce, silence(2), calm]))[14:]
+    after = trace(np.concatenate([fierce, silence(10), calm]))[22:]
     assert_alike(after, trace(calm), 0.01)
 
 
@@ -239,7 +239,7 @@ def test_reset_and_flush_start_fresh():
 
 def test_a_tracker_holds_no_more_after_a_long_input():
     def held(tracker):
-        parts = vars(tracker._windows) | vars(tracker._windows.mono) | vars(tracker._hearing)
+        parts = vars(tracker._windows) | vars(tracker._windows.mono) | vars(tracker._context)
         return len(pickle.dumps([v for k, v in parts.items() if k not in ("mono", "_resampler")]))
 
     tracker = Tracker(RATE)

@@ -48,8 +48,8 @@ with av.open(sys.argv[1]) as file:
 """
 FIT = """
 import pickle, sys, time
-from livemer.training.dataset import Recipe
-from livemer.training.fitting import fit_model
+from livemer.training.recipe import Recipe
+from livemer.training.fitting.model import fit_model
 dataset = pickle.load(open(sys.argv[1], "rb"))
 fit_model(dataset, Recipe())
 """
@@ -140,7 +140,8 @@ def measure_memory(song: Path) -> None:
 def time_training(corpus: Path, scratch: Path) -> None:
     """Extraction is linear by construction, so the larger set is made from jittered windows."""
     from livemer.training.corpora import read_corpora
-    from livemer.training.dataset import Recipe, prepare
+    from livemer.training.dataset import prepare
+    from livemer.training.recipe import Recipe
 
     env = os.environ | {"XDG_CACHE_HOME": str(scratch / "cache")}
     for cache in ("empty", "full"):

@@ -23,7 +23,7 @@ from livemer.library.learning.preferences import Choices, fit_personal
 from livemer.library.learning.tournament import Bracket, choose_entrants
 from livemer.model import Model, load_model
 from livemer.parallel import each_file, on_every_core
-from livemer.song import SongSummary, rate_songs, song_inputs, summarise_file
+from livemer.song import SongSummary, predict_songs, song_inputs, summarise_file
 from livemer.training.corpora import Clip, read_corpora, seen_in_training
 from livemer.training.corpora.folds import grouped_folds
 
@@ -65,9 +65,9 @@ def listener_of(corpus_path: Path, base: Path, model: Model) -> Listener:
     music = {
         clips[path]: summary
         for path, summary in each_file(summarise_file, clips, base)
-        if isinstance(summary, SongSummary) and summary.state == "music"
+        if isinstance(summary, SongSummary) and summary.context.state == "music"
     }
-    songs = rate_songs(model, list(music.values()))
+    songs = predict_songs(model, list(music.values()))
     return Listener(
         corpus.name,
         list(music),

@@ -30,7 +30,7 @@ from livemer.errors import LivemerError
 
 _BUFFER_SECONDS = 0.1
 _QUEUE_SECONDS = 2
-_LONGEST_GAP_SECONDS = 2.0  # After a longer one, it may well be other music.
+_LONGEST_GAP_SECONDS = 3.0  # After a longer one, it may well be other music.
 _STALL_SECONDS = 1.0
 _GIVE_UP_SECONDS = 4.0  # A sound server that was idle can take 2 s to send its first block.
 _RETRY_SECONDS = 0.5

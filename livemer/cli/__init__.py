@@ -26,14 +26,7 @@ COMMANDS = {
     "train": "fit a model to rated music",
     "evaluate": "measure accuracy on rated music",
 }
-_TRAIN_EXTRA = (
-    "gpytorch",
-    "pyroomacoustics",
-    "scipy",
-    "sklearn",
-    "threadpoolctl",
-    "torch",
-)
+_TRAIN_EXTRA = ("gpytorch", "scipy", "sklearn", "threadpoolctl", "torch")
 _FITTING_COMMANDS = {"train", "evaluate"}
 
 

@@ -32,7 +32,7 @@ def run(args: argparse.Namespace) -> None:
     from livemer.library.pages.annotate import annotate_server
 
     with options.opened_scores(args) as scores:
-        collection = options.collection_of(scores)
+        collection = options.collection_of(scores, args)
         serve(annotate_server(collection, args.axis, args.rater or "", args.port, say), args)
 
 

@@ -16,5 +16,5 @@ def run(args: argparse.Namespace) -> None:
     from livemer.library.pages.browse import browse_server
 
     with options.opened_scores(args) as scores:
-        collection = options.collection_of(scores, with_joins=True)
+        collection = options.collection_of(scores, args, with_joins=True)
         serve(browse_server(scores, collection, args.port, say), args)

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from livemer import __version__
 from livemer.cli.messages import say
-from livemer.cli.options import add_recipe, recipe_of
+from livemer.cli.options import RECIPE_OPTIONS, add_recipe, recipe_of
 from livemer.cli.progress import progress
 from livemer.cli.ranges import within
 from livemer.errors import LivemerError
@@ -18,11 +18,10 @@ if TYPE_CHECKING:
     from livemer.training.corpora import Corpus
     from livemer.training.evaluation.report import Report
 
-_RECIPE = ("features", "kernel", "not_music", "rooms")
 _OPTIONS_OF = {
-    "--split folds": (*_RECIPE, "folds"),
-    "--split official": _RECIPE,
-    "--split across": _RECIPE,
+    "--split folds": (*RECIPE_OPTIONS, "folds"),
+    "--split official": RECIPE_OPTIONS,
+    "--split across": RECIPE_OPTIONS,
     "--model": (),
     "--paper markov": ("features", "kernel"),
     "--paper yang": ("features", "splits"),
@@ -95,7 +94,7 @@ def _mode(args: argparse.Namespace) -> str:
     """The options that chose it. One that it would ignore is refused."""
     mode = "--model" if args.model else f"--split {args.split or 'folds'}"
     mode = f"--paper {args.paper}" if args.paper else mode
-    for option in (*_RECIPE, "folds", "splits"):
+    for option in (*RECIPE_OPTIONS, "folds", "splits"):
         if getattr(args, option) is not None and option not in _OPTIONS_OF[mode]:
             raise LivemerError(
                 f"--{option.replace('_', '-')} does nothing with {mode}: leave it out"

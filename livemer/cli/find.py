@@ -37,7 +37,7 @@ def run(args: argparse.Namespace) -> None:
     if sum([not np.isnan(point).all(), args.mood is not None, args.like is not None]) != 1:
         raise LivemerError("give one of: --arousal and --valence, --mood, or --like")
     with options.opened_scores(args) as scores:
-        collection, unlike = options.collection_of(scores), None
+        collection, unlike = options.collection_of(scores, args), None
         if args.mood:
             point = np.array(options.mood_point(args.mood, args.spread))
         elif args.like is not None:

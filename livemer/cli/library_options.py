@@ -66,19 +66,28 @@ def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator
 
 
 def rescore(scores: "Scores") -> None:
-    """Rates, from their stored features, the songs that this model has not yet seen."""
-    if songs := scores.unrated():
-        for _ in progress(scores.rate(songs), "Scoring with this model", len(songs)):
+    """Scores, from their stored features, the songs that this model has not yet seen."""
+    if songs := scores.unscored():
+        for _ in progress(scores.score(songs), "Scoring with this model", len(songs)):
             pass
 
 
-def collection_of(scores: "Scores", *, with_joins: bool = False) -> "Collection":
+def collection_of(
+    scores: "Scores", args: argparse.Namespace, *, with_joins: bool = False
+) -> "Collection":
     from livemer.library.index.collection import Collection
 
     rescore(scores)
+    model_id = scores.model_id
     if count := scores.left_out():
-        say(f"this model needs other features, so leaves out {count} of the songs: scan with it")
-    return Collection(scores.database, scores.model_id, with_joins=with_joins)
+        if not args.model and (earlier := scores.fuller_earlier_model()):
+            model_id = earlier
+            say("these are an earlier release's values: `livemer scan` will renew them")
+        else:
+            say(
+                f"this model needs other features, so leaves out {count} of the songs: scan with it"
+            )
+    return Collection(scores.database, model_id, with_joins=with_joins)
 
 
 def write_rows(
@@ -96,6 +105,9 @@ def chosen_format(args: argparse.Namespace) -> str:
 
 def print_songs(songs: Iterable["Song"], args: argparse.Namespace) -> None:
     format = chosen_format(args)
-    fields = ("file", *SONG_FIELDS, *(_TAG_FIELDS if args.tags else ()))
+    # Programs read these by position, so the tags stay where they were before `clarity` came.
+    tags_at = SONG_FIELDS.index("clarity")
+    tags = _TAG_FIELDS if args.tags else ()
+    fields = ("file", *SONG_FIELDS[:tags_at], *tags, *SONG_FIELDS[tags_at:])
     rows = (song.as_row() for song in songs)
     write_rows(rows, _TABLE_FIELDS if format == "table" else fields, format, sys.stdout)

@@ -5,9 +5,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from livemer.training.dataset import Recipe
+    from livemer.training.recipe import Recipe
 
-_RECIPE_OPTIONS = ("features", "kernel", "seed", "not_music", "rooms")
+RECIPE_OPTIONS = ("features", "kernel", "not_music", "rooms", "network", "scale")
 
 
 def add_model(parser: argparse.ArgumentParser) -> None:
@@ -28,19 +28,32 @@ def add_recipe(parser: argparse.ArgumentParser) -> None:
     recipe.add_argument(
         "--not-music",
         type=Path,
+        action="append",
         metavar="FOLDER",
-        help="speech and noise, to fit the gate and the handling of rooms as well",
+        help="speech and noise to mix the music with, to fit the handling of rooms as well",
     )
     recipe.add_argument(
         "--rooms",
         type=Path,
+        action="append",
         metavar="FOLDER",
         help="impulse responses to use beside simulated rooms",
+    )
+    recipe.add_argument(
+        "--scale",
+        metavar="CORPUS",
+        help="the corpus whose scale the model takes (default: the most finely rated)",
+    )
+    recipe.add_argument(
+        "--network",
+        type=Path,
+        metavar="FILE",
+        help="a learned front end, or a model that holds one (default: the shipped model's)",
     )
 
 
 def recipe_of(args: argparse.Namespace) -> "Recipe":
-    from livemer.training.dataset import Recipe
+    from livemer.training.recipe import Recipe
 
-    given = {name: getattr(args, name) for name in _RECIPE_OPTIONS}
+    given = {name: getattr(args, name) for name in ("seed", *RECIPE_OPTIONS)}
     return Recipe(**{name: value for name, value in given.items() if value is not None})

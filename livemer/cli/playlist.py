@@ -45,7 +45,7 @@ def run(args: argparse.Namespace) -> None:
         if args.output.suffix.lower() not in (".m3u8", ".m3u"):
             raise LivemerError(f"{args.output}: a playlist's name must end in .m3u8")
     with options.opened_scores(args) as scores:
-        collection = options.collection_of(scores, with_joins=True)
+        collection = options.collection_of(scores, args, with_joins=True)
         songs = collection.playlist(
             path, count=args.songs, minutes=args.minutes, spread=args.spread
         )

@@ -22,7 +22,7 @@ def run(args: argparse.Namespace) -> int:
     from livemer.audio.search import find_audio
     from livemer.model import load_model
     from livemer.parallel import each_file
-    from livemer.song import rate_songs, summarise_file
+    from livemer.song import predict_songs, summarise_file
 
     model, paths = load_model(args.model), list(find_audio(args.paths))
     if not paths:
@@ -36,6 +36,6 @@ def run(args: argparse.Namespace) -> int:
             say(str(summary))
             failed = True
         else:
-            writer.write({"file": str(path)} | rate_songs(model, [summary])[0].as_row())
+            writer.write({"file": str(path)} | predict_songs(model, [summary])[0].as_row())
     writer.close()
     return int(failed)

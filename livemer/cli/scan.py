@@ -26,6 +26,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     from livemer.library.index.analysis import Job
     from livemer.library.index.scan import count_missing, forget, read_files, survey
+    from livemer.model import model_digest
 
     roots = [Path(os.path.realpath(folder)) for folder in args.folders]
     library = options.library_path(args).absolute()
@@ -42,7 +43,7 @@ def run(args: argparse.Namespace) -> int:
             return 1
 
         model = args.model and args.model.absolute()
-        job = Job(library, scores.descriptors_id, model, scores.model.identity)
+        job = Job(library, scores.front_ends_id, model, model_digest(scores.model))
         counts = Counter({"analysed": 0, "unchanged": found.unchanged})
         results = read_files(scores, found.to_read, job)
         for result in progress(results, "Scanning", len(found.to_read)):

@@ -16,10 +16,10 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(args: argparse.Namespace) -> None:
-    from livemer.model import load_model, save_model
+    from livemer.model import save_model
     from livemer.training.corpora import read_corpora
     from livemer.training.dataset import prepare
-    from livemer.training.fitting import fit_model
+    from livemer.training.fitting.model import fit_model
 
     recipe, corpora = recipe_of(args), read_corpora(args.corpora)
     for corpus in corpora:
@@ -29,6 +29,8 @@ def run(args: argparse.Namespace) -> None:
         dataset = prepare(corpora, recipe, progress)
         for error in dataset.unreadable:
             say(f"skipped {error}")
-        gate = None if recipe.not_music else load_model().gate
-        save_model(fit_model(dataset, recipe, gate=gate, progress=progress), draft)
-    say(f"wrote {args.output}, fitted to {len(dataset.clips)} clips")
+        save_model(model := fit_model(dataset, recipe, progress=progress), draft)
+    scale = model.provenance["scale"]
+    say(f"wrote {args.output}, fitted to {len(dataset.clips)} clips, on the scale of {scale}")
+    if terms := model.provenance["gate"]["terms"]:
+        say(f"it borrows its front end and gate from a network that is {terms}, and so it is too")

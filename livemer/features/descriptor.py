@@ -1,14 +1,18 @@
-"""What every family of features has in common."""
+"""What the hand-made front ends have in common."""
 
-from abc import ABC, abstractmethod
-from dataclasses import asdict, dataclass
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cache, cached_property
-from typing import Any, ClassVar
+from typing import ClassVar
 
 import numpy as np
 
 from livemer.arrays import Array
-from livemer.audio import SAMPLE_RATE
+from livemer.audio import SAMPLE_RATE, TICK, TICKS_PER_SECOND
+from livemer.features.front_end import Chunk, Columns, FrontEnd, short_hash
+
+LARGEST_FRAME = 1 << 15
 
 TINY = 1e-24
 """Added to powers so that digital silence has a logarithm; far below anything audible."""
@@ -16,20 +20,20 @@ TINY = 1e-24
 FLOOR = 1e-4
 """Added to `relative` powers, to hide what dither, hiss and a codec's holes would change."""
 
+_PROBE_SECONDS = 3
+_PROBE_RESOLUTION = 0.1  # Far above the rounding errors that differ between machines.
+
 
 @dataclass(frozen=True)
-class Descriptor(ABC):
-    """Turns spectra into one vector for each window.
+class Descriptor(FrontEnd):
+    """Describes each frame on its own, and then the frames that a window looks back on.
 
     A model file names its descriptors and their fields. So what a name computes must never
     change: new arithmetic gets a new name, or a new field whose default keeps the old.
     """
 
-    name: ClassVar[str]
     spectral: ClassVar[bool] = True
     """Whether frames come as power spectra, or as their samples."""
-    stride: ClassVar[int] = 1
-    """Ticks between its windows, a divisor of a second: one that looks far back changes slowly."""
     size: int
     """Samples in a frame."""
     hop: int
@@ -38,7 +42,8 @@ class Descriptor(ABC):
     """Frames that a window looks back on."""
 
     def __post_init__(self) -> None:
-        if not (64 <= self.hop <= self.size <= 1 << 15 and 0 < self.span * self.size <= 1 << 22):
+        samples = self.span * self.size
+        if not (64 <= self.hop <= self.size <= LARGEST_FRAME and 0 < samples <= 1 << 22):
             raise ValueError(f"{self} is outside the limits of a descriptor")
 
     @abstractmethod
@@ -49,9 +54,22 @@ class Descriptor(ABC):
     def describe_windows(self, rows: Array) -> dict[str, Array]:
         """(windows, span, columns) of described frames to named parts, each (windows, width)."""
 
-    @property
-    def settings(self) -> dict[str, Any]:
-        return {"name": self.name, **asdict(self)}
+    def start(self, earlier: Columns) -> "_DescriptorState":
+        return _DescriptorState(self)
+
+    @cached_property
+    def digest(self) -> str:
+        """Of its answer to a fixed sound, so that it follows the arithmetic and not the code."""
+        answer = round(self.probe_answer() / _PROBE_RESOLUTION)
+        return short_hash(
+            [self.name, self.size, self.hop, self.span, list(self.widths.values()), answer]
+        )
+
+    def probe_answer(self) -> float:
+        """An uneven sum over every column of the probe's last window."""
+        end = _PROBE_SECONDS * TICKS_PER_SECOND
+        [window] = _DescriptorState(self).push(Chunk(_probe(), end), [end], np.empty((1, 0)))
+        return float(window @ (2 + np.cos(np.arange(len(window)))))
 
     @property
     def second(self) -> int:
@@ -82,6 +100,32 @@ class Descriptor(ABC):
     def mel_bank(self, bands: int, low: float, high: float) -> Array:
         """(bins, bands) of triangles with a peak of 1, evenly spaced on HTK's mel scale."""
         return triangles(self.frequencies, np.geomspace(700 + low, 700 + high, bands + 2) - 700)
+
+
+class _DescriptorState:
+    def __init__(self, descriptor: Descriptor) -> None:
+        self._descriptor, self._rows, self._done = descriptor, descriptor.blank_rows, 0
+
+    def push(self, chunk: Chunk, ticks: Sequence[int], earlier: Array) -> Array:
+        descriptor, done = self._descriptor, self._done
+        cut = chunk.spectra if descriptor.spectral else chunk.frames
+        frames, span = cut(descriptor.size, descriptor.hop, done), descriptor.span
+        rows = np.concatenate([self._rows, descriptor.describe_frames(frames)])
+        self._rows, self._done = rows[-span:], done + len(frames)
+        spans = np.array([rows[tick * TICK // descriptor.hop - done :][:span] for tick in ticks])
+        return np.concatenate([*descriptor.describe_windows(spans).values()], axis=1, dtype="f4")
+
+
+@cache
+def _probe() -> Array:
+    """Struck chords over a rattle, after the silence that a stream starts with."""
+    sample = np.arange(_PROBE_SECONDS * SAMPLE_RATE)
+    beat, within = np.divmod(sample, 7350)
+    semitones = np.array([[0], [4], [7], [22]]) + beat * 5 % 12
+    turns = 372 * 2 ** (semitones / 12) * within / SAMPLE_RATE % 1
+    rattle = sample * sample * 7919 % 65_521 / 65_521 - 0.5
+    signal = ((turns - 0.5).sum(axis=0) + rattle) * 0.1 / (1 + within / 1500)
+    return np.pad(signal, (LARGEST_FRAME, 0)).astype(np.float32)
 
 
 def triangles(places: Array, corners: Array) -> Array:

@@ -13,7 +13,7 @@ _EDGES = (40, 150, 400, 1000, 2200, 4500, 9000)
 
 @dataclass(frozen=True)
 class Level(Descriptor):
-    """The waveform's mean and peak power, which come first in every window, and its crest.
+    """The waveform's mean and peak power, and its crest.
 
     The two powers, in decibels re full scale, are all that a volume knob moves.
     """
@@ -36,7 +36,8 @@ class Level(Descriptor):
         within_frames = time_mean(floored[..., 1:] - floored[..., :1])
         crest = [np.log(highest / power), np.log(usual_peak / power), within_frames]
         return {
-            "decibels": 10 * np.log10(np.concatenate([power, highest], axis=1)),
+            "mean_db": 10 * np.log10(power),
+            "peak_db": 10 * np.log10(highest),
             "crest": np.concatenate(crest, axis=1),
         }
 
@@ -44,6 +45,7 @@ class Level(Descriptor):
 @dataclass(frozen=True)
 class Dynamics(Descriptor):
     name = "dynamics"
+    stride = 5
     size: int = 1024
     hop: int = 441
     span: int = 51

@@ -24,6 +24,7 @@ _EXTREMES = [5, -6]  # Of a window's frames in order: about the lowest and highe
 @dataclass(frozen=True)
 class Timbre(Descriptor):
     name = "timbre"
+    stride = 5
     size: int = 1024
     hop: int = 441
     span: int = 50

@@ -108,6 +108,7 @@ class Session:
         for estimate in estimates:
             if self._spliced:
                 estimate = replace(estimate, time=round(estimate.time + self._spliced, 6))
+            self._meter.watch(estimate, 1 / self.rate)
             estimate = self._smoother(estimate)
             if since - _SLACK <= estimate.time <= self._duration + _SLACK:
                 for sink in self.sinks:

@@ -1,94 +1,157 @@
-"""What earlier windows add to the latest one: a memory that shortens when the music changes."""
+"""Following a stream of windows: the state of each, and what the song so far adds to it."""
 
-import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
 
 from livemer.arrays import Array
-from livemer.model.network import Scaler
+from livemer.estimate import State
+from livemer.features import MEAN_DB, PEAK_DB
+from livemer.features.front_end import Columns
+from livemer.model.detector import Detector
+from livemer.model.gate import Gate
+from livemer.model.memory import Memories, Memory
+from livemer.model.observer import Observer, ObserverState
 
-_MOST_HEADROOM_DB = 35.0
-_MOST_LEAD_DB = 10.0
-_RECENT_STEP = 0.6
-_USUAL_STEP = 0.3
-_SHARPNESS = 20
-_ALARM_KEPT = 0.7  # Windows look six seconds back, so those just after a change must go too.
+_NONE = np.empty(0, np.float32)
 
 
 class Context(NamedTuple):
-    """The memory of one song so far. Estimates need only the first three fields."""
+    """All that an estimate is made from. Unless `state` is "music", the rest means nothing."""
 
-    slow: Array
-    """The average of observations over the memory."""
-    age: float
-    """Seconds that the memory rests on."""
-    swell: float
-    """Decibels by which the last seconds are louder than the memory."""
+    state: State
+    mean: Array = _NONE
+    """Of the observations in memory."""
     seconds: float = 0.0
-    """Of music, since the song began."""
-    observation: Array = np.empty(0)
-    """What the latest window adds: itself, how far it moved, its headroom and its room odds."""
-    loudness: float = 0.0
-    peak: float = 0.0
-    """Decibels: the highest sample, slowly released."""
-    recent: Array = np.empty(0)
-    """Where the last windows lie in the space that tells songs apart."""
-    usual: Array = np.empty(0)
-    """The last few windows. A longer average would make a long song seem to vary more."""
-    alarm: float = 0.0
-    """The share of the memory that the last second took away."""
+    """How many the mean rests on."""
+    swell_db: float = 0.0
+    """How much louder than the memory the last few seconds are."""
+    clarity: float = 0.0
+    """Of the last few seconds."""
+    observation: Array = _NONE
+    """The latest, with the `weight` that it has in the average of a whole song."""
+    weight: float = 0.0
 
 
 @dataclass(frozen=True)
-class Memory:
-    columns: Array
-    """The columns of a window that the model hears."""
-    scaler: Scaler
-    varied: Array
-    """Which of those also count by how much they vary."""
-    contrast: Array
-    """(columns, P) projects a song's windows to a distance of about 1 from their mean."""
-    change: float
-    """The distance at which half of the memory goes each second."""
-    slow_seconds: float
-    fast_seconds: float
-    release: float
-    """Decibels a second."""
+class Weighting:
+    """How much a second of music counts."""
 
-    def standardised(self, windows: Array) -> Array:
-        return self.scaler(windows[:, self.columns])
+    full_clarity: float
+    """Below this, its weight falls as a power of its clarity."""
+    exponent: float
+    least_weight: float
+    settling_seconds: float
+    """Rhythm and key take this long to be heard in full, after a start or a pause."""
+    longest_pause: int
+    """Seconds without music that a song outlasts."""
+    clarity_seconds: float
+    """Over which the clarity that users see is averaged."""
 
-    def advanced(
-        self, before: Context | None, window: Array, level: Array, room: float, share: float
+    def of_clarity(self, clarity: float) -> float:
+        return max(min(clarity / self.full_clarity, 1) ** self.exponent, self.least_weight)
+
+
+@dataclass(frozen=True)
+class ContextModel:
+    """The settings of each filter."""
+
+    detector: Detector
+    gate: Gate
+    observer: Observer
+    weighting: Weighting
+    memory: Memory
+
+
+class _Song(NamedTuple):
+    observer: ObserverState
+    memories: Memories
+    context: Context
+
+
+class ContextFilter:
+    """Only whole seconds change what is remembered, so they come out the same at any rate.
+
+    A window that ends between them gets a context part of the way to what a whole second gives.
+    """
+
+    def __init__(self, settings: ContextModel, window: Columns) -> None:
+        self._settings, observer = settings, settings.observer
+        self._detected = window.indices(settings.detector.parts)
+        self._observed = window.indices(observer.parts)
+        self._deviating = window.only(observer.parts).indices(observer.deviating)
+        self._levels = window.indices([MEAN_DB, PEAK_DB])
+        self._state: State = "silence"
+        self._evidence = 0.0
+        self._song: _Song | None = None
+        self._pause = self._unbroken = 0
+
+    def push(self, windows: Array, shares: Sequence[float] | None = None) -> list[Context]:
+        """`shares` says how far into its second each window ends, above 0 and up to 1."""
+        settings, windows = self._settings, windows.astype(np.float32, copy=False)
+        judged = np.column_stack([*settings.detector(windows[:, self._detected])]).tolist()
+        rows = settings.observer.scaler(windows[:, self._observed])
+        levels, places = windows[:, self._levels].tolist(), rows @ settings.memory.projection
+        steps = zip(rows, places, judged, levels, shares or [1.0] * len(rows), strict=True)
+        return [self._step(*step) for step in steps]
+
+    def _step(
+        self, row: Array, place: Array, judged: list[float], levels: list[float], share: float
     ) -> Context:
-        """The context after `share` of a second more. `level` is the window's mean and peak dB."""
-        place, (loudness, peak) = window @ self.contrast, level.tolist()
-        if before is None:
-            observation = self._observed(window, window, peak - loudness, room)
-            return Context(
-                observation, share, 0.0, share, observation, loudness, peak, place, window
-            )
-        centre = before.slow[: len(window)]
-        recent = before.recent + _RECENT_STEP * share * (place - before.recent)
-        distance = math.dist(recent.tolist(), (centre @ self.contrast).tolist())
-        alarm = 1 - 1 / (1 + (distance / self.change) ** _SHARPNESS)
-        alarm = max(alarm, before.alarm * _ALARM_KEPT)
-        age = before.age * (1 - alarm) ** share + share
-        peak = min(max(peak, before.peak - self.release * share), loudness + _MOST_HEADROOM_DB)
-        observation = self._observed(window, before.usual, peak - loudness, room)
-        # Later seconds weigh more than earlier ones, whose rhythm and key were half heard.
-        step = max(2 / (age + 2 - share), 1 / self.slow_seconds)
-        slow = before.slow + share * step * (observation - before.slow)
-        lead = min(max(loudness - before.loudness, -_MOST_LEAD_DB), _MOST_LEAD_DB)
-        fast_step = max(step, 1 / self.fast_seconds)
-        swell = before.swell + share * (fast_step * (lead - before.swell) - step * lead)
-        loudness = before.loudness + share * step * lead
-        usual = before.usual + share * max(step, _USUAL_STEP) * (window - before.usual)
-        seconds = before.seconds + share
-        return Context(slow, age, swell, seconds, observation, loudness, peak, recent, usual, alarm)
+        (log_odds, clarity), (mean_db, peak_db), gate = judged, levels, self._settings.gate
+        state, evidence = gate.step(self._state, self._evidence, log_odds, mean_db)
+        if share < 1 and mean_db >= gate.nothing_db:
+            state = self._state
+        song = self._heard(row, place, clarity, mean_db, peak_db) if state == "music" else None
+        if share < 1:
+            if song and self._song:
+                return _between(self._song.context, song.context, share)
+        else:
+            self._state, self._evidence = state, evidence
+            self._pause, self._unbroken = (0, self._unbroken + 1) if song else (self._pause + 1, 0)
+            if song or self._pause > self._settings.weighting.longest_pause:
+                self._song = song
+        return song.context if song else Context(state)
 
-    def _observed(self, window: Array, usual: Array, headroom: float, room: float) -> Array:
-        moved = np.sqrt(np.abs(window - usual)[self.varied] + 0.05)
-        return np.concatenate([window, moved, [headroom, room]], dtype=np.float32)
+    def _heard(
+        self, row: Array, place: Array, clarity: float, mean_db: float, peak_db: float
+    ) -> _Song:
+        """The song as it would be after one more second."""
+        settings, weighting, before = self._settings, self._settings.weighting, self._song
+        observer, deviations, headroom = settings.observer.step(
+            before.observer if before else None, row[self._deviating], mean_db, peak_db
+        )
+        observation = np.concatenate([row, deviations, [headroom, clarity]], dtype=np.float32)
+        weight = weighting.of_clarity(clarity)
+        settled = min((self._unbroken + 1) / weighting.settling_seconds, 1)
+        resumed = observer.seconds > self._unbroken + 1
+        memories = settings.memory.step(
+            before.memories if before else None,
+            observation,
+            place,
+            mean_db,
+            weight * settled if resumed else weight,
+            paused=self._pause > 0,
+        )
+        if before:
+            gain = max(1 / observer.seconds, 1 / weighting.clarity_seconds)
+            clarity += (1 - gain) * (before.context.clarity - clarity)
+        probability = memories.probability
+        context = Context(
+            "music",
+            probability.astype(np.float32) @ memories.mean,
+            1 / float(probability @ (1 / np.maximum(memories.seconds, 1))),
+            float(probability @ memories.swell_db),
+            clarity,
+            observation,
+            weight * settled,
+        )
+        return _Song(observer, memories, context)
+
+
+def _between(before: Context, after: Context, share: float) -> Context:
+    names = ("mean", "seconds", "swell_db", "clarity")
+    ends = {name: (getattr(before, name), getattr(after, name)) for name in names}
+    return after._replace(**{name: a + share * (b - a) for name, (a, b) in ends.items()})

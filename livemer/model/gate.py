@@ -2,35 +2,33 @@
 
 from dataclasses import dataclass
 
-from livemer.arrays import Array
 from livemer.estimate import State
-from livemer.model.network import Network, Scaler
-
-NOTHING_DB = -120.0
-"""Below this there is no sound to judge."""
-QUIET_DB = -65.0
-"""What is not music is silence below this. Music is music at any level."""
 
 
 @dataclass(frozen=True)
 class Gate:
-    """Scores each window, and changes its mind only when the scores add up."""
+    """Adds up each second's log odds of music, and changes state when the sum changes sign."""
 
-    columns: Array
-    scaler: Scaler
-    network: Network
-    """Two log odds: that a window is music, and that it came through a room."""
+    bias: float
+    """Added to each second's log odds."""
     largest_step: float
-    conviction: float
-    """Evidence stops growing here, which sets how long a change of state takes."""
+    largest_evidence: float
+    """The sum stops growing here, which sets how long a change of state takes."""
     hysteresis: float
+    nothing_db: float
+    """Below this there is no sound to judge."""
+    quiet_db: float
+    """What is not music is silence below this. Music is music at any level."""
 
-    def log_odds(self, windows: Array) -> Array:
-        return self.network(self.scaler(windows[:, self.columns]))
-
-    def weighed(self, evidence: float, state: State, log_odds: float) -> tuple[float, bool]:
-        """The evidence after one more window, and whether the sound now counts as music."""
-        step = min(max(log_odds, -self.largest_step), self.largest_step)
-        evidence = min(max(evidence + step, -self.conviction), self.conviction)
-        bar = {"music": -self.hysteresis, "other": self.hysteresis, "silence": 0.0}[state]
-        return evidence, evidence > bar
+    def step(
+        self, state: State, evidence: float, log_odds: float, mean_db: float
+    ) -> tuple[State, float]:
+        """The state and the evidence after one more second."""
+        if mean_db < self.nothing_db:
+            return "silence", 0.0
+        evidence += min(max(log_odds + self.bias, -self.largest_step), self.largest_step)
+        evidence = min(max(evidence, -self.largest_evidence), self.largest_evidence)
+        if evidence > {"music": -self.hysteresis, "other": self.hysteresis, "silence": 0}[state]:
+            return "music", evidence
+        # Silence keeps no evidence, so that the first second of a song can be music.
+        return ("silence", 0.0) if mean_db < self.quiet_db else ("other", evidence)

@@ -26,11 +26,9 @@ class Posterior:
     packed_root: Array
     """The lower triangle of the (M, M) root, row by row."""
     offset: float
-    noise: float
-    """The variance of a rating around the process."""
 
     def predict(self, inputs: Array) -> tuple[Array, Array]:
-        """The (n,) mean and variance of the process, without `noise`."""
+        """The (n,) mean and variance of the process, without the ratings' noise."""
         mean, variance = np.empty((2, len(inputs)))
         for start in range(0, len(inputs), _BATCH):
             rows = slice(start, start + _BATCH)

@@ -17,7 +17,7 @@ from websockets.asyncio.server import ServerConnection, broadcast
 from livemer import __version__
 from livemer.audio.events import InputStatus, Start
 from livemer.estimate import Estimate
-from livemer.live.sink import Sink
+from livemer.live.sink import Health, Sink
 from livemer.web.access import Access
 from livemer.web.server import WebServer
 
@@ -45,6 +45,7 @@ class Broadcaster(Sink):
         self._history: deque[dict[str, Any]] = deque(maxlen=HISTORY_SECONDS * rate)
         self._input: InputStatus = "ok"
         self._source: str | None = None
+        self._hint: str | None = None
         self._sent_at = time.monotonic()
 
     @contextmanager
@@ -65,6 +66,10 @@ class Broadcaster(Sink):
 
     def status(self, status: InputStatus) -> None:
         self._on_loop(self._send_status, status)
+
+    def health(self, health: Health) -> None:
+        if health.hint != self._hint:
+            self._on_loop(self._send_hint, health.hint)
 
     def _on_loop(self, function: Callable[[Any], None], argument: object) -> None:
         """Waits for it: nothing queues up, and no later output competes with the sending."""
@@ -97,6 +102,10 @@ class Broadcaster(Sink):
         self._input = status
         self._send({"type": "status", "input": status})
 
+    def _send_hint(self, hint: str | None) -> None:
+        self._hint = hint
+        self._send({"type": "hint", "text": hint})
+
     def _beat(self) -> None:
         """A page cannot see pings, so this is how it tells a quiet server from a broken line."""
         if time.monotonic() - self._sent_at > HEARTBEAT_SECONDS:
@@ -126,6 +135,7 @@ class Broadcaster(Sink):
             "source": self._source,
             "input": self._input,
             "history": list(self._history),
+            "hint": self._hint,
         }
         # With no await between these two, no estimate is missed or sent twice.
         broadcast([client], json.dumps(hello))

@@ -13,7 +13,7 @@ from livemer.live.sink import Sink
 from livemer.palette import colour_at
 
 _COLOURS = ("red", "green", "blue")
-_SHARES = [f"{axis}_{kind}" for kind in ("rank", "std") for axis in AXES]
+_SHARES = [*(f"{axis}_{kind}" for kind in ("rank", "std") for axis in AXES), "clarity"]
 NAMES = (*AXES, *_SHARES, *_COLOURS, "mood", "music", "state")
 
 

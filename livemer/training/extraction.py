@@ -1,102 +1,99 @@
-"""Windows for many takes, on every core, and kept in the user's cache folder."""
+"""Windows for many versions of clips, on every core, and kept in the user's cache folder."""
 
 import ast
-import hashlib
-import inspect
 import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import astuple
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from functools import cache
+from itertools import chain
 from pathlib import Path
-from typing import Any
 
 import av
 import numpy as np
 from platformdirs import user_cache_path
 
+from livemer import audio
 from livemer.arrays import Array
 from livemer.audio import SAMPLE_RATE
-from livemer.audio.mono import MonoStream
 from livemer.errors import LivemerError
-from livemer.features import descriptors_key
-from livemer.features.descriptor import Descriptor
+from livemer.features.front_end import FrontEnd, digest_of, short_hash
 from livemer.features.stream import WindowStream
 from livemer.files import written_whole
 from livemer.parallel import on_every_core
 from livemer.song import file_windows
-from livemer.training.noises import made_up_noise
-from livemer.training.rooms import through_a_room
-from livemer.training.takes import Take
+from livemer.training import augmentation
+from livemer.training.augmentation.augmentation import Augmentation
+from livemer.training.progress import Progress, no_progress
 
-Progress = Callable[[Iterable[Any], str, int | None], Iterator[Any]]
-"""Wraps items in a display, given a description and their number."""
-
-_WORTH_WORKERS = 24
-_MAKERS = (MonoStream, WindowStream, Descriptor, Take, through_a_room, made_up_noise)
-
-
-def unseen(items: Iterable[Any], _description: str, _total: int | None = None) -> Iterator[Any]:
-    return iter(items)
+_JOB_SIZE = 24  # Each job is sent the network's weights.
 
 
 def extract(
-    takes: Sequence[Take], descriptors: Sequence[Descriptor], progress: Progress = unseen
+    versions: Sequence[Augmentation],
+    front_ends: Sequence[FrontEnd],
+    progress: Progress = no_progress,
 ) -> list[Array | LivemerError]:
-    """Each take's (seconds, D) windows, or the reason why its file cannot be read."""
-    folder = (
-        user_cache_path("livemer")
-        / "features"
-        / f"{descriptors_key(descriptors)}-{_code_key(descriptors)}"
-    )
-    folder.mkdir(parents=True, exist_ok=True)
-    entries = [folder / f"{_take_key(take)}.npy" for take in takes]
-    results = {entry: _cached(entry) for entry in entries}
-    calls = {
-        e: (take, descriptors, e)
-        for take, e in zip(takes, entries, strict=True)
-        if results[e] is None
-    }
-    if len(calls) < _WORTH_WORKERS:
-        fresh: Iterator[Array | LivemerError] = (_extracted(*call) for call in calls.values())
-    else:
-        fresh = on_every_core(_extracted, calls.values())
-    computed = dict(zip(calls, progress(fresh, "Extracting features", len(calls)), strict=True))
-    return [computed[entry] if (found := results[entry]) is None else found for entry in entries]
+    """Each version's (seconds, D) windows, or the reason why its file cannot be read."""
+    entries = cache_entries(versions, front_ends)
+    results: dict[Path, Array | LivemerError] = {}
+    for entry in entries:
+        with suppress(OSError, ValueError, EOFError):
+            results[entry] = np.load(entry)
+    missing = [*{e: v for e, v in zip(entries, versions, strict=True) if e not in results}.items()]
+    jobs = [(missing[i : i + _JOB_SIZE], front_ends) for i in range(0, len(missing), _JOB_SIZE)]
+    done = on_every_core(_job, jobs) if len(jobs) > 1 else (_job(*job) for job in jobs)
+    results.update(progress(chain.from_iterable(done), "Extracting features", len(missing)))
+    return [results[entry] for entry in entries]
 
 
-def _cached(entry: Path) -> Array | None:
+def cache_entries(versions: Iterable[Augmentation], front_ends: Sequence[FrontEnd]) -> list[Path]:
+    """A file for each, named after the signal, in a folder named after the front ends."""
+    folder = user_cache_path("livemer") / "features" / digest_of(front_ends)
+    stamps = cache(lambda sounds: short_hash([*map(_stamp, (*sounds.rooms, *sounds.noises))]))
+    keys = ([_stamp(x.path), ascii(x), stamps(x.sounds), _signal_code()] for x in versions)
+    return [folder / f"{short_hash(key)}.npy" for key in keys]
+
+
+def signal_windows(signal: Array, front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
+    return (windows for _, windows in WindowStream(front_ends, SAMPLE_RATE, 1).push(signal))
+
+
+def _job(
+    wanted: Sequence[tuple[Path, Augmentation]], front_ends: Sequence[FrontEnd]
+) -> list[tuple[Path, Array | LivemerError]]:
+    return [(entry, _extracted(version, front_ends, entry)) for entry, version in wanted]
+
+
+def _extracted(
+    version: Augmentation, front_ends: Sequence[FrontEnd], entry: Path
+) -> Array | LivemerError:
     try:
-        return np.load(entry)
-    except (OSError, ValueError, EOFError):
-        return None
-
-
-def _extracted(take: Take, descriptors: Sequence[Descriptor], entry: Path) -> Array | LivemerError:
-    try:
-        if take.path and take.untouched:
-            blocks = list(file_windows(take.path, descriptors))
+        if version.is_original:
+            blocks = list(file_windows(version.path, front_ends))
         else:
-            stream = WindowStream(descriptors, SAMPLE_RATE, 1)
-            blocks = [windows for _, windows in stream.push(take.signal())]
+            blocks = list(signal_windows(version.signal(), front_ends))
     except LivemerError as error:
         return error
     if not blocks:
-        return LivemerError(f"{take.path}: is too short")
+        return LivemerError(f"{version.path}: is too short")
     windows = np.concatenate(blocks)
-    with written_whole(entry) as draft:
-        np.save(draft, windows)
+    with suppress(OSError, LivemerError):  # A cache that cannot be written costs only time.
+        entry.parent.mkdir(parents=True, exist_ok=True)
+        with written_whole(entry) as draft:
+            np.save(draft, windows)
     return windows
 
 
-def _take_key(take: Take) -> str:
-    files = [path for path in (take.path, *take.responses, *take.noises) if path and path.exists()]
-    stamps = [(os.path.realpath(p), p.stat().st_size, p.stat().st_mtime_ns) for p in files]
-    settings = [value for value in astuple(take) if isinstance(value, int | float)]
-    return hashlib.sha256(ascii((stamps, settings)).encode()).hexdigest()[:32]
+def _stamp(path: Path) -> tuple[str, int, int] | None:
+    with suppress(OSError):
+        status = path.stat()
+        return os.path.realpath(path), status.st_size, status.st_mtime_ns
+    return None
 
 
-def _code_key(descriptors: Sequence[Descriptor]) -> str:
-    """Changes with the code that makes windows, so that a stale entry is never used."""
-    makers: list[Any] = [*_MAKERS, *map(type, descriptors)]
-    sources = sorted({inspect.getfile(maker) for maker in makers})
-    code = [ast.dump(ast.parse(Path(source).read_bytes())) for source in sources]
-    return hashlib.sha256(ascii([av.__version__, code]).encode()).hexdigest()[:8]
+@cache
+def _signal_code() -> str:
+    """Changes with any code that decodes or alters a signal. Front ends have their own digests."""
+    sources = (sorted(Path(each.__path__[0]).glob("*.py")) for each in (audio, augmentation))
+    code = [ast.dump(ast.parse(source.read_bytes())) for source in chain(*sources)]
+    return short_hash([av.__version__, code])

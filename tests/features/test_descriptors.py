@@ -3,9 +3,10 @@ import numpy as np
 import pytest
 import scipy.fft
 
-from livemer.features import STANDARD, Harmony, Timbre, descriptors_for, part_columns
+from livemer.features import STANDARD, VOLUME, Harmony, Timbre, descriptors_of
 from livemer.features.descriptor import cosine_basis
-from livemer.features.stream import WindowStream, framed, power_spectra
+from livemer.features.front_end import columns_of, framed, power_spectra
+from livemer.features.stream import WindowStream
 from livemer.features.tonality import CHORDS
 from tests.sounds import RATE, chord, tone, tune
 
@@ -17,7 +18,7 @@ def windows(signal, descriptors=STANDARD):
 def parts(signal):
     """Of the last window."""
     last = windows(signal)[-1]
-    return {name: last[columns] for name, columns in part_columns(STANDARD).items()}
+    return {name: last[columns] for name, columns in columns_of(STANDARD).items()}
 
 
 def noise(seconds):
@@ -45,7 +46,8 @@ def test_spectra_banks_and_cosines_are_librosas():
 
 
 def test_the_level_of_a_sine():
-    assert parts(0.1 * tone(1000, 2))["level.decibels"] == pytest.approx([-23.01, -20], abs=0.1)
+    found = parts(0.1 * tone(1000, 2))
+    assert [found[name][0] for name in VOLUME] == pytest.approx([-23.01, -20], abs=0.1)
 
 
 def test_only_the_level_hears_the_volume():
@@ -56,7 +58,7 @@ def test_only_the_level_hears_the_volume():
 
 def test_adding_descriptors_leaves_the_others_alone():
     alone = windows(tune(3))
-    together = windows(tune(3), descriptors_for("markov+chroma"))
+    together = windows(tune(3), descriptors_of("standard+markov+chroma"))
     np.testing.assert_array_equal(together[:, : alone.shape[1]], alone)
 
 

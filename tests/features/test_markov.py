@@ -1,13 +1,13 @@
 import numpy as np
 import pytest
 
-from livemer.features import part_columns
+from livemer.features.front_end import columns_of
 from livemer.features.markov import MARKOV_SETS
 from livemer.features.stream import WindowStream
 
 RATE = 22_050
 ALL = tuple(dict.fromkeys(x for descriptors in MARKOV_SETS.values() for x in descriptors))
-COLUMNS = part_columns(ALL)
+COLUMNS = columns_of(ALL)
 NOISE = np.random.default_rng(0).normal(0, 0.1, 3 * RATE).astype(np.float32)
 
 

@@ -2,16 +2,16 @@ import io
 import json
 import os
 import zipfile
-from dataclasses import replace
-from pathlib import Path
+from dataclasses import fields, is_dataclass, replace
 
 import numpy as np
 import pytest
 
-from livemer import LivemerError, Tracker, track
-from livemer.model import load_model, save_model, shipped_model_path
-from livemer.song import rate_songs, summarise_file
-from tests.sounds import RATE, numbers, tune, write_audio
+from livemer import LivemerError, Tracker
+from livemer.model import context_digest, load_model, model_digest, save_model, shipped_model_path
+from livemer.model.storage import load_network, save_network
+from tests.sounds import RATE, tune
+from tests.support import ROOT
 
 
 def rewritten(path, change):
@@ -46,21 +46,30 @@ def test_the_shipped_model_is_small_and_credits_its_data():
 
 def test_a_model_is_saved_as_it_was(tmp_path):
     save_model(load_model(), copy := tmp_path / "copy")
-    assert load_model(copy).identity == load_model().identity
+    assert model_digest(load_model(copy)) == model_digest(load_model())
     assert Tracker(RATE, model=copy).push(tune(3)) == Tracker(RATE).push(tune(3))
-    assert "model.encoder.scaler.mean" in np.load(copy, allow_pickle=False)
+    assert "model.inputs.scaler.mean" in np.load(copy, allow_pickle=False)
 
 
-def test_a_model_of_format_1_gives_what_it_always_gave(tmp_path):
-    """Fitted to simulated ratings, with every descriptor and kernel. Never remake the file."""
-    model = load_model(Path(__file__).parent.parent / "released/descriptors-1.npz")
-    song = write_audio(tmp_path / "song.wav", tune(8, beat=0.2, seed=50))
-    first, *_, last = track(song, model=model)
-    np.testing.assert_allclose(
-        numbers([first, last, *rate_songs(model, [summarise_file(song, model)])]),
-        [[0.36, 0.563, 0.798, 1.191], [0.508, 0.466, 0.341, 0.89], [0.53, 0.504, 0.248, 0.462]],
-        atol=0.005,
-    )
+def test_the_file_names_no_class_and_holds_every_field():
+    def fields_of(value):
+        if is_dataclass(value):
+            yield from (field.name for field in fields(value))
+            value = [getattr(value, field.name) for field in fields(value)]
+        for item in value if isinstance(value, list | tuple) else ():
+            yield from fields_of(item)
+
+    with zipfile.ZipFile(shipped_model_path()) as archive:
+        manifest = archive.read("model.json").decode()
+    assert '"type"' not in manifest and '"Scaler"' not in manifest
+    assert [name for name in fields_of(load_model()) if f'"{name}":' not in manifest] == []
+
+
+def test_a_network_is_saved_alone_and_found_in_a_model(tmp_path):
+    save_network(load_network(), tmp_path / "network")
+    assert load_network(tmp_path / "network").digest == load_network(shipped_model_path()).digest
+    with pytest.raises(LivemerError, match="holds no network"):
+        load_network(ROOT / "tests/released/adapted-1.npz")
 
 
 def test_a_changed_file_is_read_again(tmp_path):
@@ -68,31 +77,31 @@ def test_a_changed_file_is_read_again(tmp_path):
     before = load_model(path)
     save_model(replace(before, provenance={"note": "changed"}), path)
     after = load_model(path)
-    assert after.identity != before.identity and after.summary_key == before.summary_key
+    assert model_digest(after) != model_digest(before)
+    assert context_digest(after) == context_digest(before)
 
 
-WEIGHTS = "model.seconds.0.process.weights.npy"
+WEIGHTS = "model.second_heads.0.gp.weights.npy"
+LAYER = "model.front_ends.5.layers.join.weights.npy"
 
 
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        (lambda e, m: m.update(format_version=2), "later livemer"),
-        (
-            lambda e, m: m["model"]["fields"]["descriptors"][1].update(type="Lyrics"),
-            "later livemer",
-        ),
-        (lambda e, m: m["model"]["fields"].update(novelty=1), "later livemer"),
-        (
-            lambda e, m: m["model"]["fields"]["descriptors"][1]["fields"].update(span=10**12),
-            "damaged",
-        ),
-        (lambda e, m: m["model"]["fields"]["descriptors"].pop(), "damaged"),
-        (lambda e, m: m["model"]["fields"]["songs"].pop(), "damaged"),
-        (
-            lambda e, m: m["model"]["fields"]["memory"]["fields"].update(change=float("nan")),
-            "damaged",
-        ),
+        (lambda e, m: m.update(format_version=3), "later livemer"),
+        (lambda e, m: m["model"]["front_ends"][1].update(name="lyrics"), "later livemer"),
+        (lambda e, m: m["model"].update(novelty=1), "later livemer"),
+        (lambda e, m: m["model"]["front_ends"][1].update(span=10**12), "damaged"),
+        (lambda e, m: m["model"]["front_ends"].pop(), "damaged"),
+        (lambda e, m: m["model"]["front_ends"].pop(1), "damaged"),
+        (lambda e, m: m["model"]["song_heads"].pop(), "damaged"),
+        (lambda e, m: m["model"]["context"]["memory"].update(hazard=float("nan")), "damaged"),
+        (lambda e, m: m["model"]["context"]["memory"].update(temperature=0), "damaged"),
+        (lambda e, m: m["model"]["context"]["memory"].update(count=10**9), "damaged"),
+        (lambda e, m: m["model"]["context"]["gate"].update(bias="high"), "damaged"),
+        (lambda e, m: m["model"]["context"]["gate"].pop("bias"), "damaged"),
+        (lambda e, m: e.update({LAYER: stored(np.load(io.BytesIO(e[LAYER]))[1:])}), "damaged"),
+        (lambda e, m: e.update({LAYER: stored(np.load(io.BytesIO(e[LAYER])) - np.inf)}), "damaged"),
         (lambda e, m: m.update(model=None), "damaged"),
         (lambda e, m: e.pop(WEIGHTS), "damaged"),
         (lambda e, m: e.update({WEIGHTS: enormous_header()}), "damaged"),

@@ -13,7 +13,7 @@ from livemer.library.index.collection import TAGS
 from livemer.library.index.database import open_library
 from livemer.library.index.scores import Summaries, summaries_of, trace_array
 from livemer.library.index.stamps import stamp_of
-from livemer.model import load_model
+from livemer.model import load_model, model_digest
 from livemer.song import file_windows
 
 _LONGEST_TAG = 500
@@ -24,9 +24,9 @@ class Job:
     """What a worker needs, in few enough bytes to send with every file."""
 
     library: Path
-    descriptors_id: int
+    front_ends_id: int
     model: Path | None
-    identity: str
+    model_digest: str
 
 
 @dataclass(frozen=True)
@@ -45,14 +45,18 @@ def analyse(path: Path, job: Job) -> Analysis:
         SELECT 1 FROM songs JOIN features ON song = id WHERE fingerprint = ? AND descriptors = ?
     """
     with open_library(job.library) as database:
-        if database.execute(query, [fingerprint, job.descriptors_id]).fetchone():
+        if database.execute(query, [fingerprint, job.front_ends_id]).fetchone():
             return Analysis(stamp, fingerprint, tags, None)
     model = load_model(job.model)
-    if model.identity != job.identity:
+    if model_digest(model) != job.model_digest:
         raise LivemerError(f"{path}: the model changed during the scan, so scan again")
-    windows = np.vstack(list(file_windows(path, model.descriptors)))
-    heard = model.hearing().follow(windows)
-    features = windows.astype(np.float16), summaries_of(heard), trace_array(model, heard)
+    windows = np.vstack(list(file_windows(path, model.front_ends)))
+    contexts = model.context_filter().push(windows)
+    features = (
+        windows.astype(np.float16),
+        summaries_of(model, contexts),
+        trace_array(model, contexts),
+    )
     return Analysis(stamp, fingerprint, tags, features)
 
 

@@ -13,7 +13,7 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.errors import LivemerError
-from livemer.estimate import FIELDS, Estimate, mood_at
+from livemer.estimate import AXES, FIELDS, Estimate, mood_at
 from livemer.library.index.database import Database
 from livemer.library.index.route import Stops, nearest, route_of_seconds, route_of_songs
 from livemer.library.index.stamps import is_as_scanned
@@ -21,8 +21,8 @@ from livemer.ordering import map_linearly
 from livemer.text import printable
 
 TAGS = ("title", "artist", "album", "genre")
-NUMBERS = FIELDS[2:-1]
-"""An estimate's values, deviations and ranks."""
+NUMBERS = tuple(name for name in FIELDS if name.startswith((*AXES, "clarity")))
+"""An estimate's values, standard deviations, ranks and clarity."""
 
 # A cross join makes SQLite go through the files once, in order, and look up each one's rating.
 _PRESENT_MUSIC = """

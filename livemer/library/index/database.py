@@ -9,7 +9,7 @@ from livemer.errors import LivemerError
 
 Database = sqlite3.Connection
 
-SCHEMA_VERSION = 1
+SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(b"LMER")
 _PATIENCE = 60.0  # Seconds to wait for another command's transaction.
 
@@ -67,6 +67,7 @@ CREATE TABLE ratings (
     arousal_rank REAL, valence_rank REAL,
     opening_arousal REAL, opening_valence REAL,
     closing_arousal REAL, closing_valence REAL,
+    clarity REAL,
     PRIMARY KEY (model, song)
 ) WITHOUT ROWID;
 CREATE TABLE judgements (
@@ -99,6 +100,7 @@ def open_library(path: Path, *, create: bool = False) -> Iterator[Database]:
             if create:
                 _create_if_empty(database)
             _check_version(database, path)
+            _upgrade(database)
             yield database
     except sqlite3.Error as error:
         raise LivemerError(f"cannot use the library {path}: {error}") from error
@@ -131,5 +133,19 @@ def _create_if_empty(database: Database) -> None:
 def _check_version(database: Database, path: Path) -> None:
     if database.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
         raise LivemerError(f"{path} is not a livemer library: name another with --library")
-    if database.execute("PRAGMA user_version").fetchone()[0] > SCHEMA_VERSION:
+    if _version(database) > SCHEMA_VERSION:
         raise LivemerError(f"{path} was made by a later livemer: upgrade to open it")
+
+
+def _upgrade(database: Database) -> None:
+    if _version(database) < SCHEMA_VERSION:
+        from livemer.library.index.schema_1 import migrate
+
+        with transaction(database):
+            if _version(database) == 1:  # Another command may have been first.
+                migrate(database)
+                database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")
+
+
+def _version(database: Database) -> int:
+    return int(database.execute("PRAGMA user_version").fetchone()[0])

@@ -9,7 +9,7 @@ from livemer.arrays import Array
 from livemer.errors import LivemerError
 from livemer.library.index.collection import Collection, searchable
 from livemer.library.index.scores import Scores
-from livemer.song import rate_songs, summarise_file
+from livemer.song import predict_songs, summarise_file
 
 _MOST_MATCHES = 200
 
@@ -19,6 +19,8 @@ def locate(name: str, scores: Scores, collection: Collection) -> tuple[Array, in
     if os.path.isfile(name):
         song = collection.at(Path(name).resolve())
         if not (song and song.unchanged):
+            if collection.model_id != scores.model_id:
+                raise LivemerError(f"{name} cannot be placed among an earlier model's values: scan")
             return _listen(Path(name), scores)
     else:
         songs = collection.named(name, _MOST_MATCHES)
@@ -35,7 +37,7 @@ def locate(name: str, scores: Scores, collection: Collection) -> tuple[Array, in
 def _listen(path: Path, scores: Scores) -> tuple[Array, int | None]:
     from livemer.library.index.analysis import identify
 
-    [estimate] = rate_songs(scores.model, [summarise_file(path, scores.model)])
+    [estimate] = predict_songs(scores.model, [summarise_file(path, scores.model)])
     if estimate.state != "music":
         raise LivemerError(f"{path} holds no music: give a song")
     query = "SELECT id FROM songs WHERE fingerprint = ?"

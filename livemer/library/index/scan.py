@@ -43,7 +43,7 @@ def survey(scores: Scores, roots: Sequence[Path]) -> Survey:
         if os.path.isfile(root) or below.keys() - {os.fsencode(root)}:
             result.reached.append(root)
             found |= below
-            rows = database.execute(query, _under(root) | {"descriptors": scores.descriptors_id})
+            rows = database.execute(query, _under(root) | {"descriptors": scores.front_ends_id})
             known |= {path: rest for path, *rest in rows}
     flips = []
     for name, (stamp, was_missing, has_features) in known.items():

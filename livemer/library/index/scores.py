@@ -1,120 +1,121 @@
 """What one model makes of a library's songs, worked out from their stored features.
 
-Windows depend only on a model's descriptors, and summaries also on its gate and memory. Each is
+Windows depend only on a model's front ends, and summaries also on its context's filters. Each is
 stored under a hash of what it depends on, so models share what they can and mix nothing else.
 """
 
 import io
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 from livemer.arrays import Array
-from livemer.features import descriptors_key
+from livemer.estimate import AXES, State
+from livemer.features.front_end import digest_of
 from livemer.library.index.collection import NUMBERS
 from livemer.library.index.database import Database, key_id, transaction
-from livemer.model import Model
+from livemer.model import Model, context_digest, model_digest
 from livemer.model.context import Context
-from livemer.model.hearing import Heard
-from livemer.song import SongSummary, rate_songs, summary_of
+from livemer.song import SongSummary, predict_songs, summary_of, trace_of
 
 EDGE_SECONDS = 10
 VECTOR_TYPE, VECTOR_ROWS = "<f4", 3
-"""A stored summary is the whole song's vector, padded with a zero, above its edges."""
+"""A stored summary has a row for each context: the whole song's, the opening's and the close's."""
 
 _BATCH = 500
+_EARLIER_SHIPPED_MODELS = ("b061a87003c896fb",)
+"""The digest that each earlier release gave its own model, the latest first."""
+_EDGES = [f"{edge}_{axis}" for edge in ("opening", "closing") for axis in AXES]
 
 
-@dataclass(frozen=True)
-class Summaries:
+class Summaries(NamedTuple):
     """Enough of a song to place it, and the two ends of its trace, without following it again."""
 
     whole: SongSummary
-    edges: Array | None
-    """(2, V + 1): the mean context, age and swell of the first and last seconds of music."""
-
-    def edge(self, closing: bool) -> Heard:
-        if self.edges is None:
-            return Heard(self.whole.state, None)
-        edge = self.edges[int(closing)]
-        return Heard("music", Context(edge[:-2], *edge[-2:].tolist()))
+    opening: Context
+    closing: Context
 
 
-def summaries_of(heard: Sequence[Heard]) -> Summaries:
-    whole, contexts = summary_of(heard), [context for _, context in heard if context]
-    if whole.vector is None:
-        return Summaries(whole, None)
-    edges = [
-        np.mean([np.append(c.slow, [c.age, c.swell]) for c in edge], axis=0)
-        for edge in (contexts[:EDGE_SECONDS], contexts[-EDGE_SECONDS:])
-    ]
-    return Summaries(whole, np.vstack(edges))
+def summaries_of(model: Model, contexts: Sequence[Context]) -> Summaries:
+    whole = summary_of(contexts, model.least_music)
+    if whole.context.state != "music":
+        return Summaries(whole, whole.context, whole.context)
+    music = [context for context in contexts if context.state == "music"]
+    edges = (music[:EDGE_SECONDS], music[-EDGE_SECONDS:])
+    return Summaries(whole, *(_context(np.mean([*map(_vector, x)], axis=0)) for x in edges))
 
 
-def trace_array(model: Model, heard: Sequence[Heard]) -> Array:
-    """(seconds, 6): values, deviations and ranks; NaN where there is no music."""
-    trace = model.rate_seconds(range(1, len(heard) + 1), heard)
-    rows = [[getattr(second, name) for name in NUMBERS] for second in trace]
+def trace_array(model: Model, contexts: Sequence[Context]) -> Array:
+    """A row of `NUMBERS` for each second; NaN where there is no music."""
+    rows = [[getattr(second, name) for name in NUMBERS] for second in trace_of(model, contexts)]
     return np.array(rows, dtype=float).astype(np.float16)
 
 
 class Scores:
     def __init__(self, database: Database, model: Model) -> None:
         self.database, self.model = database, model
-        self.model_id = key_id(database, f"model {model.identity}")
-        self.descriptors_id = key_id(database, f"features {descriptors_key(model.descriptors)}")
-        self._summariser_id = key_id(database, f"summaries {model.summary_key} {EDGE_SECONDS}")
+        self.model_id = key_id(database, f"model {model_digest(model)}")
+        self.front_ends_id = key_id(database, f"features {digest_of(model.front_ends)}")
+        self._summariser_id = key_id(database, f"summaries {context_digest(model)} {EDGE_SECONDS}")
 
     def store(self, song: int, windows: Array, summaries: Summaries, trace: Array) -> None:
         self.database.execute(
             "INSERT OR IGNORE INTO features VALUES (?, ?, ?)",
-            [self.descriptors_id, song, _packed(windows)],
+            [self.front_ends_id, song, _packed(windows)],
         )
         self.database.execute(
             "INSERT OR IGNORE INTO traces VALUES (?, ?, ?)", [self.model_id, song, _packed(trace)]
         )
         self._store_summaries(song, summaries)
 
-    def unrated(self) -> list[int]:
+    def unscored(self) -> list[int]:
         query = """
             SELECT song FROM features WHERE descriptors = ?
             EXCEPT SELECT song FROM ratings WHERE model = ? ORDER BY song
         """
-        keys = [self.descriptors_id, self.model_id]
+        keys = [self.front_ends_id, self.model_id]
         return [song for (song,) in self.database.execute(query, keys)]
 
     def left_out(self) -> int:
-        """How many present songs this model cannot rate without their audio."""
+        """How many present songs this model cannot score without their audio."""
         query = """
             SELECT song FROM files WHERE NOT missing
             EXCEPT SELECT song FROM features WHERE descriptors = ? ORDER BY song
         """
-        return len(self.database.execute(query, [self.descriptors_id]).fetchall())
+        return len(self.database.execute(query, [self.front_ends_id]).fetchall())
 
-    def rate(self, songs: Sequence[int]) -> Iterator[int]:
-        """Yields each song once its rating is saved."""
+    def fuller_earlier_model(self) -> int | None:
+        """The id of an earlier release's model, if it has values for more songs than this one."""
+        query = """
+            SELECT count(*) FROM ratings JOIN keys ON id = model
+            WHERE hash = ? AND song IN (SELECT song FROM files WHERE NOT missing)
+        """
+        keys = [f"model {each}" for each in (model_digest(self.model), *_EARLIER_SHIPPED_MODELS)]
+        fullest = max(keys, key=lambda key: self.database.execute(query, [key]).fetchone())
+        return None if fullest == keys[0] else key_id(self.database, fullest)
+
+    def score(self, songs: Sequence[int]) -> Iterator[int]:
+        """Yields each song once its values are saved."""
+        columns = ["model", "song", "state", "seconds", *NUMBERS, *_EDGES]
+        places = ", ".join("?" * len(columns))
+        query = f"INSERT OR IGNORE INTO ratings ({', '.join(columns)}) VALUES ({places})"
         for start in range(0, len(songs), _BATCH):
             batch = self.summaries(songs[start : start + _BATCH])
-            wholes = rate_songs(self.model, [parts.whole for parts in batch.values()])
-            openings, closings = (
-                self.model.rate_seconds([0.0] * len(batch), [s.edge(end) for s in batch.values()])
-                for end in (False, True)
-            )
+            summaries, times = batch.values(), [0.0] * len(batch)
+            wholes = predict_songs(self.model, [each.whole for each in summaries])
+            openings = self.model.predict(times, [each.opening for each in summaries])
+            closings = self.model.predict(times, [each.closing for each in summaries])
             rows = [
                 (
                     *(self.model_id, song, whole.state, whole.time),
                     *(getattr(whole, name) for name in NUMBERS),
-                    *(opening.arousal, opening.valence, closing.arousal, closing.valence),
+                    *(getattr(edge, axis) for edge in edges for axis in AXES),
                 )
-                for song, whole, opening, closing in zip(
-                    batch, wholes, openings, closings, strict=True
-                )
+                for song, whole, *edges in zip(batch, wholes, openings, closings, strict=True)
             ]
             with transaction(self.database):
-                self.database.executemany(
-                    f"INSERT OR IGNORE INTO ratings VALUES ({', '.join('?' * 14)})", rows
-                )
+                self.database.executemany(query, rows)
             yield from batch
 
     def summaries(self, songs: Sequence[int]) -> dict[int, Summaries]:
@@ -123,39 +124,52 @@ class Scores:
         query = "SELECT state, seconds, vectors FROM summaries WHERE summariser = ? AND song = ?"
         for song in songs:
             if row := self.database.execute(query, [self._summariser_id, song]).fetchone():
-                state, seconds, blob = row
-                rows = np.frombuffer(blob, VECTOR_TYPE).reshape(VECTOR_ROWS, -1)
-                vector, edges = (rows[0, :-1], rows[1:]) if blob else (None, None)
-                found[song] = Summaries(SongSummary(state, seconds, vector), edges)
-            elif heard := self._heard(song):
-                found[song] = fresh[song] = summaries_of(heard)
+                found[song] = _stored_summaries(*row)
+            elif contexts := self._contexts(song):
+                found[song] = fresh[song] = summaries_of(self.model, contexts)
         if fresh:
             with transaction(self.database):
                 for song, summaries in fresh.items():
                     self._store_summaries(song, summaries)
         return found
 
-    def trace(self, song: int) -> Array:
+    def trace(self, song: int, model_id: int) -> Array:
         """As `trace_array` gives it. A scan stores it; for another model it is made on demand."""
         query = "SELECT trace FROM traces WHERE model = ? AND song = ?"
-        if row := self.database.execute(query, [self.model_id, song]).fetchone():
+        if row := self.database.execute(query, [model_id, song]).fetchone():
             return _unpacked(row[0])
-        return trace_array(self.model, self._heard(song))
+        contexts = self._contexts(song) if model_id == self.model_id else []
+        return trace_array(self.model, contexts).reshape(-1, len(NUMBERS))
 
-    def _heard(self, song: int) -> list[Heard]:
+    def _contexts(self, song: int) -> list[Context]:
         query = "SELECT windows FROM features WHERE descriptors = ? AND song = ?"
-        row = self.database.execute(query, [self.descriptors_id, song]).fetchone()
-        return self.model.hearing().follow(_unpacked(row[0])) if row else []
+        row = self.database.execute(query, [self.front_ends_id, song]).fetchone()
+        return self.model.context_filter().push(_unpacked(row[0])) if row else []
 
     def _store_summaries(self, song: int, summaries: Summaries) -> None:
-        whole, blob = summaries.whole, b""
-        if whole.vector is not None and summaries.edges is not None:
-            rows = np.vstack([np.pad(whole.vector, (0, 1)), summaries.edges])
-            blob = rows.astype(VECTOR_TYPE).tobytes()
+        (length, whole), blob = summaries.whole, b""
+        if whole.state == "music":
+            rows = map(_vector, (whole, summaries.opening, summaries.closing))
+            blob = np.array([*rows], VECTOR_TYPE).tobytes()
         self.database.execute(
             "INSERT OR IGNORE INTO summaries VALUES (?, ?, ?, ?, ?)",
-            [self._summariser_id, song, whole.state, whole.seconds, blob],
+            [self._summariser_id, song, whole.state, length, blob],
         )
+
+
+def _stored_summaries(state: State, length: float, blob: bytes) -> Summaries:
+    rows = np.frombuffer(blob, VECTOR_TYPE).reshape(VECTOR_ROWS, -1)
+    whole, opening, closing = (_context(row) if blob else Context(state) for row in rows)
+    return Summaries(SongSummary(length, whole), opening, closing)
+
+
+def _vector(context: Context) -> Array:
+    return np.append([context.seconds, context.swell_db, context.clarity], context.mean)
+
+
+def _context(vector: Array) -> Context:
+    seconds, swell_db, clarity = vector[:3].tolist()
+    return Context("music", vector[3:], seconds, swell_db, clarity)
 
 
 def _packed(array: Array) -> bytes:

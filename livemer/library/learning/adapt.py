@@ -11,7 +11,7 @@ from livemer.library.index.scores import Scores
 from livemer.library.learning.judgements import Judgement
 from livemer.library.learning.preferences import Choices, fit_personal, held_out_agreements
 from livemer.model import Model
-from livemer.song import rate_songs, song_inputs
+from livemer.song import predict_songs, song_inputs
 
 _OUTCOMES = {"a": 1.0, "b": 0.0, "tie": 0.5}
 _REFERENCE_SONGS = 2000
@@ -37,7 +37,7 @@ def adapt(
     sample = every[:: len(every) // _REFERENCE_SONGS + 1]
     songs = sorted({*sample, *(song for made in judgements for song in made[:2])})
     found = Scores(database, base).summaries(songs)
-    music = {song: parts.whole for song, parts in found.items() if parts.whole.state == "music"}
+    music = {song: x.whole for song, x in found.items() if x.whole.context.state == "music"}
     row_of = {song: row for row, song in enumerate(music)}
 
     choices = {}
@@ -51,13 +51,13 @@ def adapt(
 
     summaries = list(music.values())
     inputs = song_inputs(base, summaries)
-    values = np.array([(song.arousal, song.valence) for song in rate_songs(base, summaries)])
+    values = np.array([(song.arousal, song.valence) for song in predict_songs(base, summaries)])
     agreements = []
     for axis, made in choices.items():
         trials = made.agreements(values[:, axis]), held_out_agreements(inputs, values, axis, made)
         before, after = (round(float(hits.mean()), 4) if len(hits) else None for hits in trials)
         agreements.append(Agreement(AXES[axis], len(made.outcomes), before, after))
     # Counts only: a model may be passed on, and should tell nothing of its maker's files or name.
-    provenance = base.provenance | {"adapted": [vars(agreement) for agreement in agreements]}
+    provenance = {**base.provenance, "adapted": [vars(agreement) for agreement in agreements]}
     personal = fit_personal(inputs, values, choices)
     return replace(base, personal=personal, provenance=provenance), agreements

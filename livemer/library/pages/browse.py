@@ -54,7 +54,7 @@ def _answer(scores: Scores, collection: Collection, message: Message) -> Message
         case {"type": "song", "id": int(id)} if song := collection.song(id):
             return {"type": "song", "song": describe(song)}
         case {"type": "trace", "id": int(id)} if song := collection.song(id):
-            values = scores.trace(song.audio)[:, :2]
+            values = scores.trace(song.audio, collection.model_id)[:, :2]
             spread = collection.to_spread(values.T).T
             heard = ~np.isnan(values[:, 0])
             seconds = np.column_stack([np.arange(len(values)) + 1, values, spread])[heard]

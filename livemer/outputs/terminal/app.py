@@ -48,7 +48,7 @@ class LiveApp(App[None]):
     Horizontal { height: 1fr; }
     Picture { border: round #343b54; border-title-color: #949bb4; border-subtitle-color: #949bb4; }
     #plane { height: 100%; }
-    #now { height: 5; }
+    #now { height: 6; }
     #arousal, #valence { height: 1fr; }
     #message { display: none; padding: 0 1; background: #ffd654; color: #090b12; }
     """
@@ -186,6 +186,11 @@ def _draw_now(width: int, height: int, now: Estimate | None) -> Canvas:
         canvas.write(22, row, "━" * cells, LINE)
         canvas.write(22, row, "━" * round(rank * cells), AXIS_COLOURS[axis])
         canvas.write(width - 5, row, f"{rank:4.0%}", DIM)
+    if now.clarity is not None:
+        canvas.write(1, 3, "clarity", DIM)
+        canvas.write(9, 3, f"{now.clarity:5.0%}", INK, bold=True)
+        canvas.write(22, 3, "━" * cells, LINE)
+        canvas.write(22, 3, "━" * round(now.clarity * cells), DIM)
     return canvas
 
 

@@ -16,6 +16,7 @@ const find = (selector) => document.querySelector(selector);
 const root = document.documentElement;
 const trace = new Trace();
 let input = "offline";
+let hint = null;
 let lit = null;
 
 const ground = new Plane(find("#ground"), () => ground.drawGround({ lit }));
@@ -50,6 +51,10 @@ function writeWords() {
     write(`#${axis} b`, value ?? "");
     write(`#${axis} span`, mood ? `± ${now[`${axis}_std`].toFixed(2)}` : "");
   }
+  find("#clarity").style.visibility = mood ? "" : "hidden";
+  find("#clarity meter").value = now?.clarity ?? 0;
+  write("#clarity .number", mood ? `${Math.round(100 * now.clarity)}%` : "");
+  write("#hint", (input === "ok" && hint) || "");
   if (mood !== lit) {
     lit = mood;
     document.body.style.setProperty("--mood", mood in MOOD_COLOURS ? css(MOOD_COLOURS[mood]) : "");
@@ -63,10 +68,11 @@ connect({
     if (message.type === "hello") {
       Object.assign(trace, { estimates: [], rate: message.rate });
       message.history.forEach((estimate) => trace.add(estimate));
-      input = message.input;
+      ({ input, hint } = message);
       write("#source", message.source ?? "");
     } else if (message.type === "estimate") trace.add(message);
     else if (message.type === "status") input = message.input;
+    else if (message.type === "hint") hint = message.text;
     else if (message.type === "source") write("#source", message.name);
     writeWords();
   },

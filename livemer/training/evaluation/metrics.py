@@ -5,11 +5,15 @@ from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
-from scipy import stats
+from scipy import signal, stats
 
 from livemer.arrays import Array
 
 Metric = Callable[[Array, Array], float]
+
+
+def each_axis(metric: Metric, reference: Array, estimate: Array) -> list[float]:
+    return list(map(metric, reference.T, estimate.T))
 
 
 def _mean(values: Array) -> float:
@@ -48,11 +52,18 @@ def pearson(reference: Array, estimate: Array) -> float:
     return _covariance(reference, estimate) / float(np.std(reference) * np.std(estimate))
 
 
+def detrended_pearson(reference: Array, estimate: Array) -> float:
+    """Of two series, each less its straight line. Listeners' sliders drift whatever the music."""
+    if len(reference) < 4:
+        return math.nan
+    return pearson(*(signal.detrend(series).round(9) for series in (reference, estimate)))
+
+
 def ccc(reference: Array, estimate: Array) -> float:
-    """Lin's concordance: correlation, less any difference in mean or spread."""
+    """Lin's concordance: correlation, less any difference in mean or variance."""
     covariance = _covariance(reference, estimate)
-    spread = mse(reference, estimate) + 2 * covariance
-    return 2 * covariance / spread if spread > 0 else math.nan
+    total = mse(reference, estimate) + 2 * covariance
+    return 2 * covariance / total if total > 0 else math.nan
 
 
 def kendall_tau(reference: Array, estimate: Array) -> float:

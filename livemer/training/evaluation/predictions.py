@@ -10,21 +10,23 @@ import numpy as np
 from livemer.arrays import Array
 from livemer.errors import LivemerError
 from livemer.estimate import Estimate
-from livemer.features.descriptor import Descriptor
+from livemer.features.front_end import FrontEnd
 from livemer.model import Model
 from livemer.ordering import TYPICAL_SPREAD
-from livemer.song import rate_songs, summarise, trace_of
+from livemer.song import predict_songs, summary_of, trace_of
+from livemer.training.augmentation.augmentation import Augmentation
 from livemer.training.corpora import Clip
-from livemer.training.extraction import Progress, extract
-from livemer.training.takes import Take
+from livemer.training.extraction import extract
+from livemer.training.progress import Progress
 
 
 @dataclass(frozen=True)
 class Outcome:
-    """One row for each rating. All but `times` and `is_music` are (n, 2)."""
+    """One row for each rating. From `reference` on, each is (n, 2)."""
 
     times: Array
     is_music: Array
+    clarity: Array
     reference: Array
     mean: Array
     """The training mean: the prediction to beat."""
@@ -52,9 +54,9 @@ def by_corpus(predictions: Iterable[Prediction]) -> dict[str, list[Prediction]]:
 
 
 def readable_windows(
-    clips: Sequence[Clip], descriptors: Sequence[Descriptor], progress: Progress
+    clips: Sequence[Clip], front_ends: Sequence[FrontEnd], progress: Progress
 ) -> tuple[dict[Clip, Array], list[LivemerError]]:
-    results = extract([Take(clip.path) for clip in clips], descriptors, progress)
+    results = extract([Augmentation(clip.path) for clip in clips], front_ends, progress)
     windows = {c: x for c, x in zip(clips, results, strict=True) if isinstance(x, np.ndarray)}
     return windows, [x for x in results if isinstance(x, LivemerError)]
 
@@ -64,14 +66,15 @@ def predict(
 ) -> list[Prediction]:
     """Runs each clip through the engine that users run."""
     means = training_means(trained_on)
-    centre = np.array([axis.process.offset for axis in model.songs])
-    songs = rate_songs(model, [summarise(model, [rows]) for rows in windows.values()])
+    centre = np.array([head.gp.offset for head in model.song_heads])
     predictions = []
-    for (clip, rows), song in zip(windows.items(), songs, strict=True):
-        pairs = {"song": (clip.song, [song]), "quadrant": (clip.quadrant, [song])}
+    for clip, rows in windows.items():
+        contexts = model.context_filter().push(rows)
+        song = predict_songs(model, [summary_of(contexts, model.least_music)])
+        pairs = {"song": (clip.song, song), "quadrant": (clip.quadrant, song)}
         rated, ratings = clip.ratings_at(np.arange(len(rows)) + 1.0)
         if rated.any():
-            trace = trace_of(model, rows)
+            trace = trace_of(model, contexts)
             pairs["second"] = ratings, [trace[second] for second in np.flatnonzero(rated)]
         outcomes = {
             kind: outcome_of(reference, estimates, means.get((clip.corpus, kind), centre))
@@ -95,16 +98,17 @@ def training_means(clips: Iterable[Clip]) -> dict[tuple[str, str], Array]:
 
 def outcome_of(reference: Array, estimates: Sequence[Estimate], mean: Array) -> Outcome:
     # What the gate rejects scores as the mean, so that rejecting hard music gains nothing.
-    shrug = (*mean, TYPICAL_SPREAD, TYPICAL_SPREAD, 0.5, 0.5)
+    fallback = (*mean, TYPICAL_SPREAD, TYPICAL_SPREAD, 0.5, 0.5)
     numbers = [
         (x.arousal, x.valence, x.arousal_std, x.valence_std, x.arousal_rank, x.valence_rank)
         if x.state == "music"
-        else shrug
+        else fallback
         for x in estimates
     ]
     return Outcome(
         np.array([x.time for x in estimates]),
         np.array([x.state == "music" for x in estimates]),
+        np.array([x.clarity for x in estimates], dtype=float),
         np.atleast_2d(reference),
         np.tile(mean, (len(estimates), 1)),
         *np.hsplit(np.array(numbers, dtype=float), 3),

@@ -1,17 +1,39 @@
 """Scoring a recipe: models are fitted to some clips, and tested on the others."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from itertools import compress
 
+from livemer.arrays import Array
 from livemer.errors import LivemerError
-from livemer.training.corpora import Corpus, clips_of
-from livemer.training.dataset import Dataset, Recipe, prepare
+from livemer.model import Model
+from livemer.training.corpora import Clip, Corpus, clips_of
+from livemer.training.dataset import Dataset, prepare
+from livemer.training.evaluation.finished import heard_by_network
 from livemer.training.evaluation.predictions import Prediction, predict
 from livemer.training.evaluation.protocols import Protocol, protocol_for
 from livemer.training.evaluation.report import Report
 from livemer.training.evaluation.scores import report_of
-from livemer.training.extraction import Progress
-from livemer.training.fitting import fit_model
+from livemer.training.fitting.model import fit_model
+from livemer.training.progress import Progress
+from livemer.training.recipe import Recipe
+
+
+@dataclass(frozen=True)
+class Fold:
+    model: Model
+    trained_on: list[Clip]
+    held_out: dict[Clip, Array]
+    """With their windows."""
+
+    @property
+    def unheard_clips(self) -> list[Clip]:
+        """Those held out that have a rating of their own, and that the network never met."""
+        clips = [clip for clip in self.held_out if clip.song is not None]
+        return list(compress(clips, ~heard_by_network(self.model, clips)))
+
+    def predict(self, windows: Mapping[Clip, Array]) -> list[Prediction]:
+        return predict(self.model, windows, self.trained_on)
 
 
 def evaluate_recipe(
@@ -20,21 +42,32 @@ def evaluate_recipe(
     protocol_for(clips_of(corpora), split, folds, recipe.seed)  # Refuses before the long wait.
     dataset = prepare(corpora, recipe, progress)
     protocol = protocol_for(dataset.clips, split, folds, recipe.seed)
-    predictions = held_out_predictions(dataset, recipe, protocol, progress)
-    description = f"{protocol.description} Features {recipe.features}, kernel {recipe.kernel}."
-    return report_of(description, predictions, recipe.seed, dataset.unreadable)
+    return recipe_report(
+        fitted_folds(dataset, recipe, protocol, progress), dataset, recipe, protocol
+    )
 
 
-def held_out_predictions(
+def fitted_folds(
     dataset: Dataset, recipe: Recipe, protocol: Protocol, progress: Progress
-) -> list[Prediction]:
-    """Unless the recipe fits a gate there is none, as the shipped one may have heard the clips."""
-    predictions = []
+) -> Iterator[Fold]:
+    """The gate stays open unless the recipe has noises, so that only the mood is tested."""
     for train, test in progress(protocol.splits, "Fitting and testing", len(protocol.splits)):
         if not train.any():
             raise LivemerError("the test leaves no clip to train on: add music by other artists")
-        windows = dict(compress(zip(dataset.clips, dataset.windows, strict=True), test))
-        model = fit_model(dataset, recipe, train)
-        predictions += predict(model, windows, compress(dataset.clips, train))
+        model = fit_model(dataset, recipe, train, gated=bool(recipe.not_music))
+        held_out = dict(compress(zip(dataset.clips, dataset.windows, strict=True), test))
+        yield Fold(model, list(compress(dataset.clips, train)), held_out)
+
+
+def held_out_predictions(folds: Iterable[Fold], dataset: Dataset) -> list[Prediction]:
+    predictions = [each for fold in folds for each in fold.predict(fold.held_out)]
     place = {clip: index for index, clip in enumerate(dataset.clips)}
     return sorted(predictions, key=lambda prediction: place[prediction.clip])
+
+
+def recipe_report(
+    folds: Iterable[Fold], dataset: Dataset, recipe: Recipe, protocol: Protocol
+) -> Report:
+    description = f"{protocol.description} Features {recipe.features}, kernel {recipe.kernel}."
+    predictions = held_out_predictions(folds, dataset)
+    return report_of(description, predictions, recipe.seed, dataset.unreadable)

@@ -23,7 +23,12 @@ _POOLED: dict[str, dict[str, Metric]] = {
     "second": {"tau": metrics.kendall_tau, "R2": metrics.r2},
     "quadrant": {"AUC": metrics.auc, "accuracy": metrics.sign_accuracy},
 }
-_WITHIN_SONGS = {"song r": metrics.pearson, "song CCC": metrics.ccc, "song RMSE": metrics.rmse}
+_WITHIN_SONGS = {
+    "song r": metrics.pearson,
+    "song r, detrended": metrics.detrended_pearson,
+    "song CCC": metrics.ccc,
+    "song RMSE": metrics.rmse,
+}
 _TITLES = {"song": "per song", "second": "per second", "quadrant": "quadrants"}
 
 
@@ -102,7 +107,7 @@ class _Scorer:
 
     def within_songs(self, metric: Metric, field: str) -> list[Measured]:
         """The mean of each song's own figure, over the songs for which it is defined."""
-        figures = [list(map(metric, x.reference.T, getattr(x, field).T)) for x in self.outcomes]
+        figures = [metrics.each_axis(metric, x.reference, getattr(x, field)) for x in self.outcomes]
         return [self.over_songs(partial(_defined_mean, axis)) for axis in np.transpose(figures)]
 
     def over_songs(self, statistic: Callable[[Array], float]) -> Measured:

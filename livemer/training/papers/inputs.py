@@ -6,18 +6,13 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.errors import LivemerError
-from livemer.features import families_of
 from livemer.features.descriptor import Descriptor
-from livemer.model.network import Scaler
+from livemer.features.scaler import Scaler
 from livemer.training.corpora import Clip
 from livemer.training.evaluation.predictions import readable_windows
-from livemer.training.extraction import Progress
+from livemer.training.progress import Progress
 
 _LEAST_CLIPS = 20
-
-
-def paper_descriptors(features: str) -> tuple[Descriptor, ...]:
-    return tuple(descriptor for family in families_of(features).values() for descriptor in family)
 
 
 def rated_clips(

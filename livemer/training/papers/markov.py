@@ -8,18 +8,20 @@ from scipy.stats import rankdata
 
 from livemer.arrays import Array
 from livemer.estimate import AXES
+from livemer.features import descriptors_of
 from livemer.model.kernel import parse_kernel
 from livemer.training.corpora import Clip, Corpus
-from livemer.training.dataset import Recipe, prepare
+from livemer.training.dataset import prepare
 from livemer.training.evaluation import metrics
 from livemer.training.evaluation.predictions import Outcome
 from livemer.training.evaluation.protocols import Protocol
-from livemer.training.evaluation.recipes import held_out_predictions
+from livemer.training.evaluation.recipes import fitted_folds, held_out_predictions
 from livemer.training.evaluation.report import Cell, Report, ResultTable
-from livemer.training.extraction import Progress
-from livemer.training.papers.inputs import paper_descriptors, rated_clips, song_vectors
+from livemer.training.papers.inputs import rated_clips, song_vectors
 from livemer.training.papers.regressions import Samples, cross_validated, gp, searched_svr
 from livemer.training.papers.tournaments import LISTENER_SPREAD
+from livemer.training.progress import Progress
+from livemer.training.recipe import Recipe
 
 # The paper's figures for its own features, as (arousal, valence).
 _TABLE_1 = {
@@ -69,7 +71,7 @@ def redo_markov(
     if kernel:
         kernel = "+".join(map("*".join, parse_kernel(kernel)))
     clips, windows, unreadable = rated_clips(
-        corpus.clips, paper_descriptors(features or "markov"), progress
+        corpus.clips, descriptors_of(features or "markov"), progress
     )
     random = np.random.default_rng(seed)
     tested = np.array([clip.official_test for clip in clips])
@@ -120,7 +122,7 @@ def _ours(
     dataset = prepare([replace(corpus, clips=developed)], recipe, progress)
     folds = np.array([fold_of[clip] for clip in dataset.clips])
     protocol = Protocol("", [(folds != fold, folds == fold) for fold in range(_FOLDS)])
-    predictions = held_out_predictions(dataset, recipe, protocol, progress)
+    predictions = held_out_predictions(fitted_folds(dataset, recipe, protocol, progress), dataset)
     return {
         kind: [x.outcomes[kind] for x in predictions if kind in x.outcomes]
         for kind in ("song", "second")
@@ -136,13 +138,11 @@ def _row(
     }
 
 
-def _each_axis(metric: metrics.Metric, reference: Array, estimate: Array) -> list[float]:
-    return list(map(metric, reference.T, estimate.T))
-
-
 def _our_row(metric: metrics.Metric, outcomes: list[Outcome]) -> dict[str, Cell]:
     ours = Outcome.joined(outcomes)
-    return _row({"method": "livemer"}, _each_axis(metric, ours.reference, ours.estimate), None)
+    return _row(
+        {"method": "livemer"}, metrics.each_axis(metric, ours.reference, ours.estimate), None
+    )
 
 
 def _gp_kernels(published: dict[str, tuple[float, float]], only: str | None) -> list[str]:
@@ -152,7 +152,7 @@ def _gp_kernels(published: dict[str, tuple[float, float]], only: str | None) -> 
 def _exact_rows(songs: Samples, only: str | None, progress: Progress) -> list[dict[str, Cell]]:
     rows = []
     for kernel in progress(_gp_kernels(_TABLE_1, only), "GPs for songs", None):
-        figures = _each_axis(metrics.r2, songs.targets, cross_validated(songs, gp(kernel)))
+        figures = metrics.each_axis(metrics.r2, songs.targets, cross_validated(songs, gp(kernel)))
         rows.append(_row({"method": "GP", "kernel": kernel}, figures, _TABLE_1.get(kernel)))
     return rows
 
@@ -162,7 +162,9 @@ def _table_1(
 ) -> ResultTable:
     rows = []
     for kernel in _SVR_KERNELS:
-        figures = _each_axis(metrics.r2, songs.targets, searched_svr(songs, kernel, metrics.r2))
+        figures = metrics.each_axis(
+            metrics.r2, songs.targets, searched_svr(songs, kernel, metrics.r2)
+        )
         rows.append(_row({"method": "SVR", "kernel": kernel}, figures, _TABLE_1[kernel]))
     rows += [*_exact_rows(songs, only, progress), _our_row(metrics.r2, ours)]
     note = "As in the paper, SVR's C is the one from 0.01 to 100 that does best on these folds."
@@ -195,7 +197,7 @@ def _table_2(
     tau, rows = metrics.kendall_tau, []
 
     def add(method: str, kernel: str, estimate: Array) -> None:
-        figures = _each_axis(tau, seconds.targets, estimate)
+        figures = metrics.each_axis(tau, seconds.targets, estimate)
         rows.append(_row({"method": method, "kernel": kernel}, figures, _TABLE_2.get(kernel)))
 
     for kernel in progress(_SVR_KERNELS, "SVR for seconds", None):
@@ -222,7 +224,7 @@ def _table_3(songs: Samples, seconds: Samples, only: str | None) -> ResultTable:
     test, estimate = tested(songs, "SE*RQ")
     errors = np.abs(test.targets - estimate)
     figures = {
-        "RSQ": np.array(_each_axis(metrics.r2, test.targets, estimate)),
+        "RSQ": np.array(metrics.each_axis(metrics.r2, test.targets, estimate)),
         "MSE": np.mean(errors**2, axis=0),
         "MAE": np.mean(errors, axis=0),
         "SE-std": np.std(errors**2, axis=0),
@@ -231,7 +233,9 @@ def _table_3(songs: Samples, seconds: Samples, only: str | None) -> ResultTable:
     test, estimate = tested(seconds, "SE+MAT3")
     clips = [test.clip == clip for clip in np.unique(test.clip)]
     for name, metric in {"rho": _spearman, "MSE": metrics.mse, "MAE": metrics.mae}.items():
-        each = np.nan_to_num([_each_axis(metric, test.targets[x], estimate[x]) for x in clips])
+        each = np.nan_to_num(
+            [metrics.each_axis(metric, test.targets[x], estimate[x]) for x in clips]
+        )
         figures |= {f"{name}-avg": each.mean(axis=0), f"{name}-std": each.std(axis=0)}
     rows = [_row({"measure": name}, x.tolist(), _TABLE_3[name]) for name, x in figures.items()]
     note = (

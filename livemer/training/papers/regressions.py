@@ -10,7 +10,7 @@ import numpy as np
 from livemer.arrays import Array
 from livemer.parallel import on_every_core
 from livemer.training.evaluation.metrics import Metric
-from livemer.training.gp import MAX_EXACT, fit_gp
+from livemer.training.fitting.gp import MAX_EXACT, fit_gp
 from livemer.training.papers.baselines import fit_svr
 from livemer.training.papers.inputs import ranged, standardised
 

@@ -9,23 +9,22 @@ from matplotlib.figure import Figure
 
 from livemer.arrays import Array
 from livemer.estimate import AXES
-from livemer.features import STANDARD
+from livemer.features import STANDARD, descriptors_of
 from livemer.ordering import greedy_order, map_like_ratings, map_linearly, plane_coverage
 from livemer.parallel import on_every_core
 from livemer.training.corpora import Corpus
 from livemer.training.evaluation import metrics
 from livemer.training.evaluation.report import Cell, Report, ResultTable
-from livemer.training.extraction import Progress
-from livemer.training.listnet import fit_listnet
+from livemer.training.fitting.listnet import fit_listnet
 from livemer.training.papers.baselines import fit_ranksvm, fit_svr
 from livemer.training.papers.inputs import (
-    paper_descriptors,
     ranged,
     rated_clips,
     song_vectors,
     standardised,
 )
 from livemer.training.papers.tournaments import simulate_tournaments
+from livemer.training.progress import Progress
 
 _FEATURES = "markov+ssd+chroma"  # The nearest that we have to their Marsyas and MPEG-7 set.
 _PARTS = 5  # One of them is the test set.
@@ -80,7 +79,7 @@ def redo_yang(
     corpus: Corpus, *, features: str | None, splits: int, seed: int, progress: Progress
 ) -> Report:
     clips, windows, unreadable = rated_clips(
-        corpus.clips, paper_descriptors(features or _FEATURES), progress
+        corpus.clips, descriptors_of(features or _FEATURES), progress
     )
     vectors, ratings = song_vectors(windows), np.array([clip.song for clip in clips])
     our_vectors = song_vectors(rated_clips(clips, STANDARD, progress)[1])

@@ -45,7 +45,7 @@ def test_the_index_holds_what_rank_and_file_give(library, collection):
     row = library.everything()[str(collection / "0.flac")]
     assert (row["title"], row["artist"], row["seconds"]) == ("Study 0", "Åsa", 10)
     with open_library(library.path) as database:
-        stored = Scores(database, load_model()).trace(1)[:, :2]
+        stored = (scores := Scores(database, load_model())).trace(1, scores.model_id)[:, :2]
     heard = np.array([(e.arousal, e.valence) for e in track(collection / "0.flac")], dtype=float)
     np.testing.assert_allclose(stored, heard, atol=0.002)
 

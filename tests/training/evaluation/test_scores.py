@@ -66,7 +66,7 @@ def test_what_is_not_heard_as_music_scores_as_the_training_mean(tmp_path):
     model, silence = load_model(), write_clip(tmp_path / "s.wav", np.zeros(32_000))
     clip = replace(CLIP, song=np.zeros(2), times=np.array([2.0, 3.0]), ratings=np.eye(2))
     trained_on = [replace(clip, song=np.array([0.2, -0.4]))]
-    windows = np.vstack(list(file_windows(silence, model.descriptors)))
+    windows = np.vstack(list(file_windows(silence, model.front_ends)))
     (scored,) = predict(model, {clip: windows}, trained_on)
     assert scored.outcomes["song"].estimate.tolist() == [[0.2, -0.4]]
     assert scored.outcomes["second"].times.tolist() == [2, 3]

@@ -5,7 +5,7 @@ import torch
 
 from livemer import LivemerError
 from livemer.model.kernel import Factor, parse_kernel
-from livemer.training.gp import Covariance, SparseProcess, fit_gp, learn_kernel
+from livemer.training.fitting.gp import Covariance, SparseProcess, fit_gp, learn_kernel
 
 KERNELS = ["LIN", "SE", "RQ", "MAT3", "SE*RQ", "LIN+RQ", "SE+MAT3*LIN"]
 NOISE = 0.05
@@ -28,7 +28,7 @@ def conditioned(expression, inducing):
 
 
 def assert_exported_as(process, model):
-    posterior, places = process.exported(offset=0.2, scale=0.5, noise=NOISE), problem(40, seed=1)[0]
+    posterior, places = process.exported(offset=0.2, scale=0.5), problem(40, seed=1)[0]
     with torch.no_grad():
         expected = model.double().eval()(torch.as_tensor(places).double())
     mean, variance = posterior.predict(places)
@@ -80,12 +80,12 @@ def test_kernel_expressions():
 
 
 @pytest.mark.parametrize("inducing", [60, 400])
-def test_a_function_and_its_noise_are_learned(inducing):
+def test_a_function_is_learned(inducing):
     posterior = fit_gp(*problem(300), "SE", inducing=inducing)
     places, targets = problem(200, seed=1)
     mean, variance = posterior.predict(places)
     assert np.std(mean - targets) < 0.25
-    assert np.mean(np.abs(mean - targets) < 1.645 * np.sqrt(variance + posterior.noise)) > 0.8
+    assert np.mean(np.abs(mean - targets) < 1.645 * np.sqrt(variance + 0.1**2)) > 0.8
     assert posterior.predict(places + 30)[1].min() > 5 * np.median(variance)
 
 

@@ -6,16 +6,18 @@ import pytest
 
 from livemer import LivemerError, track
 from livemer.features import STANDARD
-from livemer.model import load_model
-from livemer.model.readout import Spread
-from livemer.song import rate_songs, summarise
-from livemer.training import dataset as datasets
+from livemer.model import load_model, model_digest
+from livemer.model.head import Conditions, VarianceModel
+from livemer.song import predict_songs, summarise
 from livemer.training import extraction
+from livemer.training.augmentation.augmentation import Augmentation
 from livemer.training.corpora import read_corpora
-from livemer.training.dataset import Recipe, prepare
-from livemer.training.fitting import fit_model
-from livemer.training.spread import fit_spread
-from livemer.training.takes import Take
+from livemer.training.dataset import prepare
+from livemer.training.fitting.model import fit_model
+from livemer.training.fitting.rows import Rows
+from livemer.training.fitting.swell import fit_swell
+from livemer.training.fitting.variance import fit_variance
+from livemer.training.recipe import Recipe
 from tests.sounds import tune, write_audio
 from tests.support import run_livemer
 
@@ -43,7 +45,8 @@ def test_train_reports_what_it_skips_and_gives_a_model_that_tracks(corpus, tmp_p
         "1 with labels but no audio",
         "1 with audio but no labels",
         "broken.wav",
-        "16 clips",
+        "16 clips, on the scale of corpus",
+        "non-commercial",
     ):
         assert words in result.stderr
     fast = write_audio(tmp_path / "fast.wav", tune(8, beat=0.15, seed=99))
@@ -67,7 +70,7 @@ def test_the_output_cannot_be_an_input(corpus):
 @pytest.mark.parametrize("recipe", [Recipe(), Recipe("markov", "SE*RQ", seed=3)])
 def test_a_seed_repeats_the_model(corpus, recipe):
     first, second = (fit_model(prepare(read_corpora([corpus]), recipe), recipe) for _ in range(2))
-    assert first.identity == second.identity
+    assert model_digest(first) == model_digest(second)
 
 
 def test_held_out_clips_leave_no_mark(corpus):
@@ -83,9 +86,8 @@ def test_held_out_clips_leave_no_mark(corpus):
             e if keep[e.clip] else e._replace(windows=e.windows + 1) for e in dataset.examples
         ],
     )
-    assert (
-        fit_model(dataset, Recipe(), keep).identity == fit_model(spoiled, Recipe(), keep).identity
-    )
+    first, second = (fit_model(each, Recipe(), keep) for each in (dataset, spoiled))
+    assert model_digest(first) == model_digest(second)
 
 
 def test_too_few_clips_are_refused(corpus):
@@ -95,56 +97,80 @@ def test_too_few_clips_are_refused(corpus):
 
 
 def test_the_cache_is_used_until_the_file_changes(tmp_path, monkeypatch):
-    take = Take(write_audio(tmp_path / "a.wav", tune(3)))
-    (first,) = extraction.extract([take], STANDARD)
+    version = Augmentation(write_audio(tmp_path / "a.wav", tune(3)))
+    (first,) = extraction.extract([version], STANDARD)
     with monkeypatch.context() as patch:
         patch.delattr(extraction, "file_windows")
-        np.testing.assert_array_equal(extraction.extract([take], STANDARD)[0], first)
-    write_audio(take.path, tune(5))
-    assert len(extraction.extract([take], STANDARD)[0]) == 5
+        np.testing.assert_array_equal(extraction.extract([version], STANDARD)[0], first)
+    write_audio(version.path, tune(5))
+    assert len(extraction.extract([version], STANDARD)[0]) == 5
 
 
-def test_the_whole_recipe_with_rooms_and_a_gate(corpus, data, tmp_path, monkeypatch):
-    monkeypatch.setattr(datasets, "_MADE_UP_NOISES", 14)
-    (speech := tmp_path / "speech").mkdir()
-    for path in sorted((data / "not-music/speech").iterdir())[:7]:
-        (speech / path.name).symlink_to(path)
-    recipe = Recipe(not_music=tmp_path, rooms=data / "rooms")
+def test_a_cache_that_cannot_be_written_is_done_without(tmp_path, monkeypatch):
+    (tmp_path / "cache").write_text("a file where the folder should be")
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    version = Augmentation(write_audio(tmp_path / "a.wav", tune(3)))
+    assert len(extraction.extract([version], STANDARD)[0]) == 3
+
+
+def test_the_whole_recipe_with_rooms_and_noises(corpus, data):
+    recipe = Recipe(not_music=[data / "not-music/crowds"], rooms=[data / "rooms"])
     dataset = prepare(read_corpora([corpus]), recipe)
-    fold_of = {}
-    for take, _, fold, _ in dataset.examples:
-        for path in filter(None, (take.path, *take.responses)):
-            assert fold_of.setdefault(path.stem.split("Position")[0], fold) == fold
-
     model = fit_model(dataset, recipe, dataset.folds > 1)
-    held = [e for e in dataset.examples if e.fold <= 1 and not e.take.start]
-    songs = rate_songs(model, [summarise(model, [e.windows]) for e in held])
-    assert (
-        np.mean([(s.state == "music") == (e.clip >= 0) for s, e in zip(songs, held, strict=True)])
-        > 0.85
-    )
-    in_rooms = [
+    kept_back = recipe.sounds.part(held_out=True)
+    used = {*model.provenance["rooms"], *model.provenance["noises"]}
+    assert "crowd1.opus" in used and str(data) not in json.dumps(model.provenance)
+    assert used.isdisjoint(path.name for path in (*kept_back.rooms, *kept_back.noises))
+    assert model.provenance["gate"]["borrowed_from_network"] == load_model().network.digest
+
+    held = [e for e in dataset.examples if dataset.folds[e.clip] <= 1 and e.version.condition]
+    songs = predict_songs(model, [summarise(model, [e.windows]) for e in held])
+    pairs = [
         (s.arousal, dataset.clips[e.clip].song[0])
         for s, e in zip(songs, held, strict=True)
-        if e.take.room and e.clip >= 0 and s.state == "music"
+        if s.mood
     ]
-    assert np.corrcoef(np.transpose(in_rooms))[0, 1] > 0.6
+    assert len(pairs) > 0.7 * len(held) and np.corrcoef(np.transpose(pairs))[0, 1] > 0.6
 
 
-def test_intervals_follow_the_doubts_and_cover():
+def test_the_chosen_corpus_sets_the_scale(corpus):
+    (whole,) = read_corpora([corpus])
+    shifted = [replace(c, corpus="high", song=0.6 + c.song / 4) for c in whole.clips[1::2]]
+    corpora = [replace(whole, clips=whole.clips[::2]), replace(whole, name="high", clips=shifted)]
+    centres = {}
+    for name in (whole.name, "high"):
+        model = fit_model(prepare(corpora, Recipe(scale=name)), Recipe(scale=name))
+        centres[model.provenance["scale"]] = model.song_heads[0].gp.offset
+    assert centres == pytest.approx({whole.name: 0, "high": 0.6}, abs=0.15)
+    with pytest.raises(LivemerError, match=f"choose from {whole.name}, high"):
+        prepare(corpora, Recipe(scale="low"))
+
+
+def test_a_drift_of_the_ratings_is_not_taken_for_a_swell():
+    time, yes = np.tile(np.arange(30.0), 50), np.ones(1500, bool)
+    swell = np.random.default_rng(0).normal(0, 2, 1500) + time / 5
+    rows = Rows(
+        **dict.fromkeys(Rows.__annotations__, yes)
+        | {"clip": np.arange(1500) // 30, "swell_db": swell}
+    )
+    ratings = np.column_stack([0.01 * swell + 0.02 * time, 0.02 * time])
+    assert fit_swell(rows, ratings) == pytest.approx([0.01, 0], abs=0.001)
+
+
+def test_intervals_follow_each_term_and_cover():
     rng = np.random.default_rng(0)
-    doubts = Spread.doubts(rng.uniform(0.01, 0.1, 8000), rng.uniform(1, 9, 8000), rng.random(8000))
+    conditions = Conditions(rng.uniform(1, 9, 8000), rng.random(8000), rng.random(8000))
+    terms = VarianceModel.terms(rng.uniform(0.01, 0.1, 8000), conditions)
     inputs = rng.normal(size=(8000, 5)).astype(np.float32)
-    true = np.sqrt(doubts @ [0.01, 0.5, 0.05, 0.04] * np.exp(0.3 * inputs[:, 0]))
-    spread = fit_spread(rng.normal(0, true), doubts, inputs, np.ones(8000), optimism=1)
-    assert np.median(np.abs(spread.std(doubts, inputs) / true - 1)) < 0.05
+    true = np.sqrt(terms @ [0.01, 0.6, 0.06, 0.04, 0.2] * np.exp(0.3 * inputs[:, 0]))
+    fitted = fit_variance(rng.normal(0, true), terms, inputs, np.ones(8000), optimism=1)
+    assert np.median(np.abs(fitted.std(terms, inputs) / true - 1)) < 0.05
 
 
 def test_the_shipped_model_is_less_sure_of_unfamiliar_sound():
-    for axis in load_model().seconds:
-        familiar = axis.process.inducing[:100].astype(np.float32)
+    settled = Conditions(np.full(100, 20), np.zeros(100), np.ones(100))
+    for head in load_model().second_heads:
+        familiar = head.gp.inducing[:100].astype(np.float32)
         strange = np.random.default_rng(0).choice([-3, 3], familiar.shape).astype(np.float32)
-        usual, odd = (
-            axis.value_and_std(x, np.full(100, 20), np.zeros(100))[1] for x in (familiar, strange)
-        )
+        usual, odd = (head.predict(inputs, settled)[1] for inputs in (familiar, strange))
         assert np.median(odd) > 1.3 * np.median(usual)

@@ -4,7 +4,7 @@ from sklearn.svm import LinearSVC
 
 from livemer.ordering import greedy_order
 from livemer.training.evaluation.metrics import kendall_tau, r2
-from livemer.training.listnet import fit_listnet
+from livemer.training.fitting.listnet import fit_listnet
 from livemer.training.papers.baselines import fit_ranksvm, fit_svr
 from livemer.training.papers.tournaments import simulate_tournaments
 

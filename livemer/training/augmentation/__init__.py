@@ -1,0 +1,1 @@
+"""Altered copies of music: at other speeds, and through rooms, noise and microphones."""

@@ -1,0 +1,125 @@
+"""Music as a microphone would record it, in a room with other sound."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import fft
+
+from livemer.arrays import Array
+from livemer.audio import SAMPLE_RATE
+from livemer.training.augmentation import acoustics
+from livemer.training.augmentation.noises import NoiseKind, noise
+from livemer.training.augmentation.signals import drift, log_uniform, normalised, resampled
+from livemer.training.augmentation.sounds import Sounds
+
+Range = tuple[float, float]
+
+_KINDS: dict[NoiseKind, float] = {
+    "talk": 0.14,
+    "babble": 0.3,
+    "crowd": 0.12,
+    "background": 0.2,
+    "events": 0.07,
+    "hiss": 0.08,
+    "machine": 0.09,
+}
+
+
+@dataclass(frozen=True)
+class Condition:
+    """A kind of recording. Each one draws its own numbers from these ranges."""
+
+    noises: tuple[NoiseKind, ...]
+    """They are added up; each after the first is 0 to 15 dB lower."""
+    snr_db: Range
+    room: bool = True
+    """False mixes the noise straight into the music, as a presenter's voice is."""
+    reverb_db: Range = (-3, 6)
+    low_cut_hz: Range = (90, 250)
+    high_cut_hz: Range = (6000, 10_000)
+    ripple_db: float = 3.0
+    varied: bool = False
+    """Adds what makes few recordings go far: changed noises, simulated rooms and distortion."""
+
+
+class Mixture(NamedTuple):
+    signal: Array
+    music: Array
+    """As it reaches the microphone, and so is `noise`. Their sum is `signal`, before its gain."""
+    noise: Array
+
+
+def random_condition(rng: np.random.Generator) -> Condition:
+    """Anything from a voice over a file to a phone's loudspeaker across a full bar."""
+    count = rng.choice([1, 2, 3], p=[0.45, 0.4, 0.15])
+    kinds = tuple(rng.choice(list(_KINDS), count, p=list(_KINDS.values())).tolist())
+    if rng.random() < 0.12:
+        return Condition(("talk",) if rng.random() < 0.6 else kinds, (-10, 15), False, varied=True)
+    snr = (10, 32) if rng.random() < 0.3 else (-12, 10)
+    if rng.random() < 0.35:
+        return Condition(kinds, snr, True, (-10, 10), (40, 250), (6000, 12_000), 4, varied=True)
+    return Condition(kinds, snr, True, (-6, 14), (80, 800), (3500, 11_000), 7, varied=True)
+
+
+def harsh_condition(rng: np.random.Generator) -> Condition:
+    """A small loudspeaker, often drowned, in a busy public place."""
+    first = rng.choice(["throng", "crowd", "background", "babble"], p=[0.5, 0.2, 0.18, 0.12])
+    others = rng.choice(list(_KINDS), rng.integers(3), p=list(_KINDS.values()))
+    kinds = (first.item(), *others.tolist())
+    return Condition(kinds, (-16, 8), True, (-6, 16), (100, 1200), (3500, 11_000), 7, varied=True)
+
+
+def record(music: Array, condition: Condition, sounds: Sounds, rng: np.random.Generator) -> Mixture:
+    varied = condition.varied
+    layers = (
+        normalised(_noise(kind, len(music), varied, sounds, rng), index * rng.uniform(-15, 0))
+        for index, kind in zip((0, 1, 1), condition.noises, strict=False)
+    )
+    other = np.sum(list(layers), axis=0)
+    if condition.room:
+        low, high = (log_uniform(*hz, rng) for hz in (condition.low_cut_hz, condition.high_cut_hz))
+        unevenness = condition.ripple_db * rng.uniform(0.1, 1)
+        microphone = acoustics.band_pass(log_uniform(20, max(low / 1.5, 21), rng), high, rng)
+        microphone *= acoustics.ripple(unevenness / 2, rng)
+        loudspeaker = acoustics.band_pass(low, 20_000, rng) * acoustics.ripple(unevenness, rng)
+        responses = [
+            acoustics.room_response(
+                sounds.rooms, rng.uniform(*condition.reverb_db), rng, simulate=varied
+            )
+            for _ in range(2)
+        ]
+        if varied and rng.random() < 0.15:
+            music = acoustics.overdriven(music, rng)
+        colour = acoustics.ripple(rng.uniform(0, 6), rng) if varied else 1
+        music = acoustics.convolved(music, responses[0], loudspeaker * microphone)
+        other = acoustics.convolved(other, responses[1], colour * microphone)
+    music, other = normalised(music), normalised(other, -rng.uniform(*condition.snr_db))
+    if varied and rng.random() < 0.15:
+        other *= _coming_and_going(len(other), rng)
+    signal = music + other
+    if varied and condition.room and rng.random() < 0.25:
+        signal = acoustics.gain_controlled(signal, rng)
+    if varied and condition.room and rng.random() < 0.08:
+        signal = acoustics.overdriven(signal, rng)
+    return Mixture(normalised(signal, rng.uniform(-45, -20)), music, other)
+
+
+def _noise(
+    kind: NoiseKind, length: int, varied: bool, sounds: Sounds, rng: np.random.Generator
+) -> Array:
+    if not varied or kind in ("hiss", "machine"):
+        return noise(kind, length, sounds, rng)
+    widest = 1.25 if kind in ("talk", "babble", "throng") else 1.5
+    speed = log_uniform(1 / widest, widest, rng)
+    size, stretched = (fft.next_fast_len(int(n), real=True) for n in (length * speed, length))
+    signal = resampled(noise(kind, size, sounds, rng), stretched)[:length]
+    return signal * drift(length, rng.uniform(0, 0.4), rng.uniform(0.2, 2), rng)
+
+
+def _coming_and_going(length: int, rng: np.random.Generator) -> Array:
+    """A gain that steps between 1 and a low level at one or two moments."""
+    steps = np.zeros(length, np.int8)
+    steps[rng.integers(min(SAMPLE_RATE, length - 1), length, rng.integers(1, 3))] = 1
+    loud = (steps.cumsum(dtype=np.int8) + rng.integers(2)) % 2
+    return np.array([log_uniform(0.01, 0.3, rng), 1], np.float32)[loud]

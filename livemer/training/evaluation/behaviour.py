@@ -1,0 +1,137 @@
+"""How a trace behaves: after a change of song, under talk, across a dropout, and left alone."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from livemer.arrays import Array
+from livemer.audio import SAMPLE_RATE
+from livemer.estimate import AXES
+from livemer.model import Model
+from livemer.song import predict_songs, summary_of, trace_of
+from livemer.training.augmentation.noises import noise
+from livemer.training.augmentation.signals import normalised, read_signal
+from livemer.training.augmentation.sounds import Sounds
+from livemer.training.evaluation.recipes import Fold
+from livemer.training.evaluation.report import ResultTable
+from livemer.training.evaluation.rooms import figure_row
+from livemer.training.extraction import signal_windows
+from livemer.training.progress import Progress
+
+CLIPS_A_FOLD = 20
+CLIP_SECONDS = 40
+CHANGE_SECOND = 20
+"""When the cut, the talk or the dropout begins."""
+
+_LEAST_DISTANCE = 0.3
+_CROSSFADE_SECONDS = 8
+_TALK_SECONDS, _TALK_DB = 12, 6
+_DROPOUT_SECONDS = 2
+_SETTLED_SECOND = 12
+
+
+Figure = tuple[tuple[str, str], Array | float]
+"""A case and a measure, and one result for them."""
+
+
+class Tracked(NamedTuple):
+    values: Array
+    """(seconds, 2), NaN where there is no music."""
+    memory_seconds: Array
+    song: Array
+
+
+def behaviour_table(folds: Sequence[Fold], sounds: Sounds, progress: Progress) -> ResultTable:
+    found, rng = defaultdict(list), np.random.default_rng(0)
+    for fold in progress(folds, "Cuts, talk and dropouts", len(folds)):
+        signals = (read_signal(clip.path) for clip in fold.unheard_clips[:CLIPS_A_FOLD])
+        length = CLIP_SECONDS * SAMPLE_RATE
+        songs = [normalised(signal[:length], -20) for signal in signals if len(signal) >= length]
+        alone = [tracked(fold.model, song) for song in songs]
+        trials = [_changes(fold.model, songs, alone)]
+        trials += [
+            _upsets(fold.model, *pair, sounds, rng) for pair in zip(songs, alone, strict=True)
+        ]
+        for key, figure in (pair for trial in trials for pair in trial):
+            found[key].append(figure)
+    rows = []
+    for (case, measure), figures in found.items():
+        if measure == "seconds to 80%":
+            for name, share in (("median", 0.5), ("nine in ten", 0.9)):
+                quantile = np.quantile(figures, share, keepdims=True)
+                rows.append(figure_row(f"{case} ({len(figures)})", f"{measure}, {name}", quantile))
+        else:
+            rows.append(figure_row(case, measure, np.atleast_1d(np.nanmean(figures, axis=0))))
+    return ResultTable("behaviour", "Behaviour of traces", rows)
+
+
+def tracked(model: Model, signal: Array) -> Tracked:
+    contexts = model.context_filter().push(
+        np.concatenate([*signal_windows(signal, model.front_ends)])
+    )
+    estimates = [
+        *trace_of(model, contexts),
+        *predict_songs(model, [summary_of(contexts, model.least_music)]),
+    ]
+    values = np.array([[getattr(each, axis) for axis in AXES] for each in estimates], float)
+    return Tracked(values[:-1], np.array([context.seconds for context in contexts]), values[-1])
+
+
+def seconds_to_follow(before: Array, after: Array, own: Array) -> float:
+    """Until a trace has gone 80% of the way from `before` to the new song's `own` trace."""
+    way = own - before
+    with np.errstate(invalid="ignore"):
+        done = np.vecdot(after - before, way) >= 0.8 * np.vecdot(way, way)
+    return float(done.argmax() + 1 if done.any() else len(done))
+
+
+def _changes(model: Model, songs: Sequence[Array], alone: Sequence[Tracked]) -> Iterator[Figure]:
+    """Each song follows the one before it. A crossfade is timed from its middle."""
+    at, fade = CHANGE_SECOND * SAMPLE_RATE, _CROSSFADE_SECONDS * SAMPLE_RATE
+    for index, (new, own) in enumerate(zip(songs, alone, strict=True)):
+        old, before = songs[index - 1], alone[index - 1].values[CHANGE_SECOND - 1]
+        if not np.linalg.norm(own.song - before) >= _LEAST_DISTANCE:
+            continue
+        cut = tracked(model, np.concatenate([old[:at], new])).values[CHANGE_SECOND:]
+        yield ("cut", "seconds to 80%"), seconds_to_follow(before, cut, own.values)
+        angle = np.linspace(0, np.pi / 2, fade, dtype=np.float32)
+        both = np.cos(angle) * old[at : at + fade] + np.sin(angle) * new[:fade]
+        faded = tracked(model, np.concatenate([old[:at], both, new[fade:]])).values[CHANGE_SECOND:]
+        middle = _CROSSFADE_SECONDS // 2
+        seconds = seconds_to_follow(before, faded[middle:], own.values[middle:])
+        yield (f"{_CROSSFADE_SECONDS} s crossfade", "seconds to 80%"), seconds
+
+
+def _upsets(
+    model: Model, song: Array, own: Tracked, sounds: Sounds, rng: np.random.Generator
+) -> Iterator[Figure]:
+    def moved(signal: Array, seconds: slice) -> Array:
+        return np.abs(tracked(model, signal).values - own.values)[seconds]
+
+    at, talked, dropped = CHANGE_SECOND * SAMPLE_RATE, song.copy(), song.copy()
+    under = talked[at : at + _TALK_SECONDS * SAMPLE_RATE]
+    under += under.std() * normalised(noise("talk", len(under), sounds, rng), _TALK_DB)
+    case = f"talk {_TALK_DB} dB above"
+    for second in moved(talked, slice(CHANGE_SECOND, CHANGE_SECOND + _TALK_SECONDS)):
+        yield (case, "values move"), second
+        yield (case, "heard as music"), float(not np.isnan(second).any())
+
+    start = at + rng.integers(SAMPLE_RATE)
+    dropped[start : start + _DROPOUT_SECONDS * SAMPLE_RATE] = 0
+    back = CHANGE_SECOND + _DROPOUT_SECONDS
+    for second in moved(dropped, slice(back, back + 5)):
+        yield (f"{_DROPOUT_SECONDS} s dropout", "values move in the next 5 s"), second
+
+    # A reset is the memory falling, within three seconds, to under half of what it was.
+    memory = own.memory_seconds[_SETTLED_SECOND:]
+    fallen = np.append(False, (memory[3:] < memory[:-3] / 2) & (memory[3:] > 0))
+    yield ("one song", "resets a minute"), 60 * np.sum(fallen[1:] > fallen[:-1]) / len(fallen)
+    for step in np.abs(np.diff(own.values[_SETTLED_SECOND:], axis=0)):
+        yield ("one song", "change from second to second"), step
+    if not np.isnan(own.song).any():
+        yield (
+            ("one song", "value against its trace's mean"),
+            np.abs(own.song - np.nanmean(own.values, axis=0)),
+        )

@@ -1,0 +1,1 @@
+"""Training the learned front end, which `livemer train` then reuses."""

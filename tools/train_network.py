@@ -1,0 +1,105 @@
+"""Trains the learned front end. Stopped at any point, it goes on from there when run again.
+
+    python tools/train_network.py ../shared build/network
+
+It needs Debian's `apt-get` and `dpkg-deb`, 7 GB of disk and 10 GB of memory. The work folder then
+holds `network.npz`, for `livemer train --network`.
+"""
+
+import argparse
+import subprocess
+import zipfile
+from dataclasses import replace
+from itertools import compress
+from pathlib import Path
+
+from livemer.audio.file import AudioFile
+from livemer.audio.search import find_audio
+from livemer.cli.messages import say
+from livemer.cli.progress import progress
+from livemer.model.storage import save_network
+from livemer.training.augmentation.sounds import Sounds
+from livemer.training.corpora import Clip, clips_of, read_corpora, seen_in_training, training_record
+from livemer.training.network.fitting import fit_network, make_scenes
+from livemer.training.network.scenes import Material, Song
+
+HELD_OUT = "emomusic"
+CORPORA = ("4q", "soundtracks", "deam-excerpts")
+PACKAGES = {
+    "music": ("singularity-music", "ufoai-music", "warzone2100-music", "wesnoth-1.16-music"),
+    "prompts/speech": tuple(f"asterisk-core-sounds-{x}-g722" for x in ("es", "fr", "it", "ru")),
+    "dialogue/speech": ("fillets-ng-data-cs",),
+}
+TERMS = "for non-commercial use only"
+TEACHER = "musicnn: Pons and Serra, ISMIR 2019"
+
+
+def unpack(package: str, folder: Path) -> None:
+    """Downloads and unpacks it, and installs nothing."""
+    if (folder / package).exists():
+        return
+    (draft := folder / f".{package}").mkdir(parents=True, exist_ok=True)
+    subprocess.run(["apt-get", "download", package], cwd=draft, check=True)
+    for deb in draft.glob("*.deb"):
+        subprocess.run(["dpkg-deb", "--extract", deb, draft], check=True)
+        deb.unlink()
+    for path in list(draft.rglob("*")):
+        if path.suffix == ".pk3":
+            with zipfile.ZipFile(path) as archive:
+                archive.extractall(draft)
+        elif path.is_file() and (not path.stat().st_size or path.name == "silence.ogg"):
+            path.unlink()
+    draft.rename(folder / package)
+
+
+def unrated_clips(data: Path) -> list[Clip]:
+    """Only their audio is used. The held-out corpus and its artists are left for testing."""
+    held_out, *others = read_corpora([data / name for name in (HELD_OUT, *CORPORA)])
+    clips = clips_of(others)
+    return list(compress(clips, ~seen_in_training(clips, training_record(held_out.clips))))
+
+
+def song_at(path: Path) -> Song:
+    with AudioFile(path) as file:
+        return Song(path, file.length)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("shared", type=Path, help="the folder that holds data/ and teacher/")
+    parser.add_argument("work", type=Path, help="for downloads, scenes and checkpoints")
+    parser.add_argument("--shards", type=int, default=160, help="of 64 scenes (default: 160)")
+    parser.add_argument("--steps", type=int, default=8000, help="default: 8000")
+    args = parser.parse_args()
+    data, debian = args.shared / "data", args.work / "debian"
+    for folder, packages in PACKAGES.items():
+        for package in packages:
+            unpack(package, debian / folder)
+
+    clips = unrated_clips(data)
+    paths = [*(clip.path for clip in clips), *find_audio([debian / "music"])]
+    sounds = Sounds.found_in(
+        rooms=[data / "rooms", data / "everyday-rooms"],
+        noises=[data / "not-music", data / "places", debian / "prompts", debian / "dialogue"],
+    ).part(held_out=False)
+    material = Material([*map(song_at, paths)], sounds, args.shared / "teacher/MSD_musicnn.npz")
+    (args.work / "scenes").mkdir(exist_ok=True)
+    shards = make_scenes(material, args.work / "scenes", args.shards, progress)
+    checkpoint = args.work / f"checkpoint-{args.shards}-{args.steps}.pt"
+    network = fit_network(shards, material, checkpoint, args.steps, say)
+    provenance = {
+        "terms": TERMS,
+        "teacher": TEACHER,
+        "teacher_licence": (args.shared / "teacher/LICENSE.md").read_text(),
+        "corpora": list(CORPORA),
+        "debian_packages": [name for names in PACKAGES.values() for name in names],
+        "shards": args.shards,
+        "steps": args.steps,
+        "heard": training_record(clips),
+    }
+    save_network(replace(network, provenance=provenance), args.work / "network.npz")
+    say(f"wrote {args.work / 'network.npz'}")
+
+
+if __name__ == "__main__":
+    main()
