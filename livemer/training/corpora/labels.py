@@ -10,7 +10,7 @@ from livemer.estimate import AXES
 from livemer.ordering import greedy_order, map_like_ratings
 from livemer.training.corpora.corpus import Comparison, Labels
 
-FileTrace = tuple[Array, Array]
+TimedRatings = tuple[Array, Array]
 """(T,) times and (T, 2) ratings."""
 
 
@@ -39,7 +39,7 @@ def song_values(ids: Sequence[str], values: Array) -> dict[str, Array]:
     return {clip: mean for clip, mean in means.items() if not np.isnan(mean).any()}
 
 
-def traces_from_rows(ids: Sequence[str], times: Array, values: Array) -> dict[str, FileTrace]:
+def traces_from_rows(ids: Sequence[str], times: Array, values: Array) -> dict[str, TimedRatings]:
     traces = {}
     for clip, rows in _rows_by_clip(ids).items():
         moments, slots = np.unique(times[rows], return_inverse=True)
@@ -65,7 +65,7 @@ def values_from_comparisons(comparisons: Sequence[Comparison]) -> dict[str, Arra
 
 
 def join_labels(
-    songs: Mapping[str, Array], traces: Mapping[str, FileTrace], groups: Mapping[str, str]
+    songs: Mapping[str, Array], traces: Mapping[str, TimedRatings], groups: Mapping[str, str]
 ) -> list[Labels]:
     labels = []
     for clip in dict.fromkeys([*songs, *traces]):

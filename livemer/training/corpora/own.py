@@ -13,7 +13,7 @@ from livemer.errors import LivemerError
 from livemer.estimate import AXES
 from livemer.training.corpora.audio_names import AudioNames
 from livemer.training.corpora.corpus import Comparison, Listing
-from livemer.training.corpora.labels import FileTrace, join_labels, song_values, traces_from_rows
+from livemer.training.corpora.labels import TimedRatings, join_labels, song_values, traces_from_rows
 from livemer.training.corpora.table import (
     NoSuchTable,
     Scale,
@@ -55,7 +55,7 @@ def read_own(path: Path, files: Sequence[Path]) -> Listing:
     tables = _tables_among(path, files) if path.is_dir() else [_read(path)]
     audio = AudioNames(path if path.is_dir() else path.parent)
     songs: dict[str, Array] = {}
-    traces: dict[str, FileTrace] = {}
+    traces: dict[str, TimedRatings] = {}
     comparisons: list[Comparison] = []
     groups: dict[str, str] = {}
     notes = []

@@ -15,7 +15,7 @@ from livemer.estimate import AXES
 from livemer.training.corpora.audio_names import plain_id
 from livemer.training.corpora.consistency import axes_look_swapped
 from livemer.training.corpora.corpus import Comparison, Labels, Listing
-from livemer.training.corpora.labels import FileTrace, join_labels, song_values, traces_from_rows
+from livemer.training.corpora.labels import TimedRatings, join_labels, song_values, traces_from_rows
 from livemer.training.corpora.table import Scale, Table, read_table, read_text
 
 _QUADRANTS = {"Q1": (1, 1), "Q2": (1, -1), "Q3": (-1, -1), "Q4": (-1, 1)}
@@ -58,7 +58,7 @@ def _pairs(table: Table, names: Iterable[str], scale: Scale) -> Array:
     return np.column_stack([table.ratings(table.column(name), scale) for name in names])
 
 
-def _mediaeval_traces(download: Download, pattern: str) -> dict[str, FileTrace]:
+def _mediaeval_traces(download: Download, pattern: str) -> dict[str, TimedRatings]:
     """From a table for each axis, with a row a clip and a column a time."""
     axes = []
     for axis in AXES:
