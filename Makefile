@@ -25,7 +25,7 @@ model: .venv/.dev
 	$(BIN)/livemer train $(DATA)/emomusic $(DATA)/4q $(DATA)/soundtracks \
 		--not-music $(DATA)/not-music --not-music $(DATA)/places \
 		--rooms $(DATA)/rooms --rooms $(DATA)/everyday-rooms \
-		$(if $(NETWORK),--network $(NETWORK)) -o models/default.npz
+		$(if $(NETWORK),--network $(NETWORK)) -o models/default.npz --overwrite
 
 accuracy: .venv/.dev
 	$(BIN)/python tools/accuracy.py $(DATA)

@@ -4,16 +4,17 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from livemer.errors import LivemerError
+    from livemer.errors import LivemerError, LivemerWarning
     from livemer.estimate import Estimate
     from livemer.tracker import Tracker, track
 
 __version__ = "0.1.0"
-__all__ = ["Estimate", "LivemerError", "Tracker", "track"]
+__all__ = ["Estimate", "LivemerError", "LivemerWarning", "Tracker", "track"]
 
 _HOMES = {
     "Estimate": "estimate",
     "LivemerError": "errors",
+    "LivemerWarning": "errors",
     "Tracker": "tracker",
     "track": "tracker",
 }

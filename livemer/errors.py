@@ -7,3 +7,7 @@ class LivemerError(Exception):
 
 class ArgumentError(LivemerError, ValueError):
     """A value that the Python interface cannot take."""
+
+
+class LivemerWarning(UserWarning):
+    """Something that the user should know, though the work goes on."""

@@ -1,11 +1,14 @@
 """Running one job for each file, on every core."""
 
 import os
+import warnings
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
-from livemer.errors import LivemerError
+from livemer.errors import LivemerError, LivemerWarning
 
 Result = TypeVar("Result")
 
@@ -27,23 +30,53 @@ def on_every_core(function: Callable[..., Result], calls: Iterable[tuple]) -> It
     """`function(*call)` for each call, in order."""
     import logging
     import signal
-    import warnings
 
     from joblib import Parallel, delayed
 
     # Neither a reader that stops early nor a worker that joblib renews is the user's concern.
     warnings.filterwarnings("ignore", ".*(adjusting the input task iterator|A worker stopped)")
     logging.getLogger("concurrent.futures").disabled = True
-    # Ctrl-C reaches the workers too; only this process should answer it. The first workers are
-    # born deaf, since they spend a while importing before the initializer runs.
-    deafness = (signal.SIGINT, signal.SIG_IGN)
-    workers = Parallel(-1, return_as="generator", initializer=signal.signal, initargs=deafness)
-    handler = signal.signal(*deafness)
+    workers = Parallel(-1, return_as="generator", initializer=_serve, initargs=_lifeline()[:1])
+    # Workers ignore Ctrl-C; the parent stops them. The first ones inherit that, since they spend
+    # a while importing before their initializer runs.
+    handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
     try:
-        results = workers(delayed(function)(*call) for call in calls)
+        results = workers(delayed(_with_warnings)(function, call) for call in calls)
     finally:
         signal.signal(signal.SIGINT, handler)
-    yield from results
+    for result, messages in results:
+        for message in messages:
+            warnings.warn(message, stacklevel=1)
+        yield result
+
+
+@cache
+def _lifeline() -> tuple[Any, Any]:
+    """A pipe that nothing is written to. Only this process holds the end that would."""
+    from multiprocessing import Pipe
+
+    return Pipe(duplex=False)
+
+
+def _serve(lifeline: Any) -> None:
+    """A worker ends with its parent, even one that was killed."""
+    import signal
+    import threading
+
+    def end_with_parent() -> None:
+        with suppress(EOFError, OSError):
+            lifeline.recv_bytes()
+        os._exit(1)
+
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=end_with_parent, daemon=True).start()
+
+
+def _with_warnings(function: Callable[..., Result], call: tuple) -> tuple[Result, list[Warning]]:
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", LivemerWarning)
+        result = function(*call)
+    return result, [each.message for each in caught if isinstance(each.message, LivemerWarning)]
 
 
 def _worth_workers(paths: list[Path]) -> bool:

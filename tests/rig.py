@@ -87,6 +87,26 @@ class SoundServer:
         return self._players[-1]
 
 
+class PipeWire(SoundServer):
+    """The same from PipeWire, with its session manager and its PulseAudio service."""
+
+    def start(self):
+        self.environment["PULSE_SERVER"] = f"unix:{self.folder}/pulse/native"
+        self.environment["DBUS_SESSION_BUS_ADDRESS"] = bus = f"unix:path={self.folder}/bus"
+        services = [
+            (["dbus-daemon", "--session", f"--address={bus}"], "bus"),
+            (["pipewire"], "pipewire-0"),
+            (["wireplumber"], "."),
+            (["pipewire-pulse"], "pulse/native"),
+        ]
+        for command, sign in services:
+            quiet = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+            self._players.append(subprocess.Popen(command, env=self.environment, **quiet))
+            wait_until((self.folder / sign).exists)
+        self.pactl("load-module", "module-null-sink", "sink_name=room")
+        wait_until(lambda: self.pactl("get-default-sink") == "room")
+
+
 class Running:
     """A livemer command on a free port, with its rows and its messages collected as they come."""
 

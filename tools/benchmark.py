@@ -145,7 +145,9 @@ def time_training(corpus: Path, scratch: Path) -> None:
 
     env = os.environ | {"XDG_CACHE_HOME": str(scratch / "cache")}
     for cache in ("empty", "full"):
-        taken = timed(*LIVEMER, "train", corpus, "-o", scratch / "model.npz", env=env)
+        taken = timed(
+            *LIVEMER, "train", corpus, "-o", scratch / "model.npz", "--overwrite", env=env
+        )
         report(f"`train`, with the feature cache {cache}", f"{taken:.0f} s")
     dataset, rng = prepare(read_corpora([corpus]), Recipe()), np.random.default_rng(0)
     jitter = 0.2 * np.concatenate(dataset.windows).std(axis=0)

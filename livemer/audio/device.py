@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from livemer.arrays import Array
-from livemer.audio import portaudio, pulse
+from livemer.audio import loopback, portaudio, pulse
 from livemer.audio.clock import SampleClock
 from livemer.audio.events import (
     BLOCKS_PER_SECOND,
@@ -128,6 +128,7 @@ class DeviceSource:
         return block if opening.columns == [*range(opening.channels)] else block[:, opening.columns]
 
     def _keep_open(self, first: Input, opened: queue.SimpleQueue[Exception | None]) -> None:
+        loopback.join_com()
         with ExitStack() as stack:
             try:
                 watch = self._open(first, stack)
@@ -150,45 +151,34 @@ class DeviceSource:
         columns = [*range(count)]
         if self._channels:
             columns = chosen_channels(self._channels, chosen.channels, chosen.name)
-            # Asked for fewer channels than there are, a sound server would mix them.
-            count = chosen.channels if chosen.is_pulse_source else max(count, *self._channels)
+            count = max(count, *self._channels)
+        # Asked for fewer channels than there are, a sound server mixes them and WASAPI refuses.
+        if chosen.route in ("wasapi", "loopback") or (self._channels and chosen.route == "pulse"):
+            count = chosen.channels
         opening = _Opening(chosen, count, columns)
 
-        def copy(data: Any, _frames: int, _time: Any, status: Any) -> None:
+        def copy(data: Any, overflows: int = 0) -> None:
             opening.heard_at = time.monotonic()
-            opening.overflows += status.input_overflow
+            opening.overflows += overflows
             if self._blocks.qsize() < _QUEUE_SECONDS * BLOCKS_PER_SECOND:
                 self._blocks.put((opening, bytes(data)))
 
         changes = None
-        if chosen.is_pulse_source:
+        if chosen.route == "pulse":
             os.environ["PULSE_SOURCE"] = chosen.name
             changes = stack.enter_context(closing(pulse.Changes()))
-        module = portaudio.sounddevice()
-        try:
-            stream = module.RawInputStream(
-                chosen.sample_rate,
-                math.ceil(chosen.sample_rate / BLOCKS_PER_SECOND),
-                chosen.index,
-                count,
-                "float32",
-                _BUFFER_SECONDS,
-                callback=copy,
-            )
-            stack.callback(stream.close)
-            stream.start()
-        except module.PortAudioError as error:
-            raise LivemerError(
-                f"cannot open {chosen.name} ({error.args[0]}): close any program that holds it, "
-                "or pick another from `livemer devices`"
-            ) from error
+        if chosen.route == "loopback":
+            stream: Any = stack.enter_context(closing(loopback.LoopbackStream(chosen.name, copy)))
+        else:
+            stream = _portaudio_stream(chosen, count, copy, stack)
 
         def watch() -> None:
             pause = POLL_SECONDS if changes else _RETRY_SECONDS
             while not self._closed.wait(pause) and stream.active:
                 if time.monotonic() - opening.heard_at > _GIVE_UP_SECONDS:
                     return
-                if changes and changes.happened() and not self._is_still_right(chosen):
+                may_have_moved = changes.happened() if changes else chosen.route == "loopback"
+                if may_have_moved and not self._is_still_right(chosen):
                     return
 
         return watch
@@ -198,3 +188,27 @@ class DeviceSource:
             return self._find_again().name == chosen.name
         except LivemerError:
             return False
+
+
+def _portaudio_stream(
+    chosen: Input, channels: int, copy: Callable[[Any, int], None], stack: ExitStack
+) -> Any:
+    module = portaudio.sounddevice()
+    try:
+        stream = module.RawInputStream(
+            chosen.sample_rate,
+            math.ceil(chosen.sample_rate / BLOCKS_PER_SECOND),
+            chosen.index,
+            channels,
+            "float32",
+            _BUFFER_SECONDS,
+            callback=lambda data, _frames, _time, status: copy(data, status.input_overflow),
+        )
+        stack.callback(stream.close)
+        stream.start()
+    except module.PortAudioError as error:
+        raise LivemerError(
+            f"cannot open {chosen.name} ({error.args[0]}): close any program that holds it, "
+            "or pick another from `livemer devices`"
+        ) from error
+    return stream

@@ -13,10 +13,12 @@ import av
 import numpy as np
 
 from livemer.arrays import Array
+from livemer.audio.container import audio_stream, open_container, packets_of
 from livemer.audio.device import chosen_channels
 from livemer.audio.events import POLL_SECONDS, Event, SourceKind, Start, Status
-from livemer.audio.file import LENIENT_TAGS, SELF_CONTAINED
 from livemer.audio.mono import as_float, check_format
+from livemer.audio.ogg import Chain
+from livemer.audio.timeline import decode
 from livemer.errors import LivemerError
 
 NAME = "standard input"
@@ -31,11 +33,7 @@ _SEND_WAV = "send WAV, with `ffmpeg -i IN -f wav -`"
 _NOT_A_STREAM = f"{NAME} is not a stream of audio: {_SEND_WAV}, or describe it with --raw"
 _BROKE_OFF = f"{NAME} is damaged or changed its format midway: {_SEND_WAV}"
 # FFmpeg would otherwise study five seconds of the stream before it gave the first sample.
-_OPTIONS = SELF_CONTAINED | {
-    "format_whitelist": SELF_CONTAINED["format_whitelist"] + ",nut",
-    "analyzeduration": "1",
-    "max_probe_packets": "1",
-}
+_OPTIONS = {"analyzeduration": "1", "max_probe_packets": "1"}
 
 
 @dataclass(frozen=True)
@@ -147,15 +145,24 @@ class PipeSource:
                 return
 
     def _decoded_blocks(self) -> Iterator[tuple[int, Array]]:
-        with av.open(self._reader, "r", container_options=_OPTIONS, **LENIENT_TAGS) as container:
-            stream = container.streams.best("audio")
-            if not isinstance(stream, av.AudioStream) or stream.codec_context is None:
-                raise LivemerError(f"{NAME} has no audio stream that can be decoded")
+        chain = Chain(self._reader.read)
+        chain.next_link()
+        yield from self._link_blocks(chain)
+        while chain.is_ogg and chain.next_link():
+            with suppress(av.FFmpegError):  # One bad song does not end the broadcast.
+                yield from self._link_blocks(chain)
+
+    def _link_blocks(self, chain: Chain) -> Iterator[tuple[int, Array]]:
+        with open_container(chain, **_OPTIONS) as container:
+            try:
+                stream = audio_stream(container)
+            except LivemerError as error:
+                raise LivemerError(f"{NAME} {error}") from None
             decoder = stream.codec_context
             sample_type = decoder.name.removeprefix("pcm_")
             is_plain = container.format.name == "wav" and sample_type in SAMPLE_TYPES
             converter, shape = av.AudioResampler("flt"), None
-            for packet in container.demux(stream):
+            for packet in packets_of(container, stream, lambda: chain.position):
                 if is_plain and packet.pos and (beginning := self._reader.beginning):
                     # Read directly, samples do not wait for the rest of FFmpeg's packet.
                     size = int.from_bytes(beginning[packet.pos - 4 : packet.pos], "little")
@@ -165,10 +172,9 @@ class PipeSource:
                     )
                     return
                 is_plain = False
-                with suppress(av.FFmpegError):  # A damaged packet.
-                    for frame in stream.decode(packet):
-                        rate, channels = frame.sample_rate, frame.layout.nb_channels
-                        if shape != (shape := (rate, frame.layout.name, frame.format.name)):
-                            converter = av.AudioResampler("flt")
-                        for part in converter.resample(frame):
-                            yield rate, part.to_ndarray().reshape(-1, channels)
+                for frame in decode(packet) or ():
+                    rate, channels = frame.sample_rate, frame.layout.nb_channels
+                    if shape != (shape := (rate, frame.layout.name, frame.format.name)):
+                        converter = av.AudioResampler("flt")
+                    for part in converter.resample(frame):
+                        yield rate, part.to_ndarray().reshape(-1, channels)

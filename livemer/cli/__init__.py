@@ -8,6 +8,7 @@ from importlib import import_module
 from typing import NoReturn
 
 from livemer import __version__
+from livemer.cli import process
 from livemer.cli.messages import say
 from livemer.errors import LivemerError
 
@@ -53,34 +54,29 @@ def _run(argv: Sequence[str]) -> int:
     if args.command is None:
         parser.print_help()
         return 0
+    process.expand_paths(args)
     status = args.run(args)
     sys.stdout.flush()
     return status or 0
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    try:
-        return _run(sys.argv[1:] if argv is None else argv)
-    except KeyboardInterrupt:
-        return 130
-    except BrokenPipeError:
-        _abandon_stdout()
-        return 0
-    except LivemerError as error:
-        say(str(error))
-    except OSError as error:
-        say(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
-        _abandon_stdout()
-    except ModuleNotFoundError as error:
-        if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
-            raise
-        say(f"this needs {error.name}: in livemer's folder, run `pip install '.[train]'`")
+    with process.as_a_command():
+        try:
+            return _run(sys.argv[1:] if argv is None else argv)
+        except process.Ended as ended:
+            return 128 + ended.number
+        except KeyboardInterrupt:
+            return 130
+        except LivemerError as error:
+            say(str(error))
+        except OSError as error:
+            process.abandon_stdout()
+            if process.is_closed_pipe(error):
+                return 0
+            say(f"{error.filename or 'cannot go on'}: {error.strerror or error}")
+        except ModuleNotFoundError as error:
+            if (error.name or "").partition(".")[0] not in _TRAIN_EXTRA:
+                raise
+            say(f'this needs {error.name}: in livemer\'s folder, run `pip install ".[train]"`')
     return 1
-
-
-def _abandon_stdout() -> None:
-    """Keeps Python's own flush at exit from failing a second time on a closed or full output."""
-    try:
-        sys.stdout.flush()
-    except OSError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from livemer.cli import library_options as options
 from livemer.cli.messages import say
+from livemer.cli.options import add_overwrite
 from livemer.errors import LivemerError
-from livemer.files import refuse_overwriting
+from livemer.files import check_outputs
 from livemer.outputs.tables import FORMATS
 
 _FEW_JUDGEMENTS = 100
@@ -17,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
     parser.add_argument("--rater", metavar="NAME", help="use only this rater's judgements")
     parser.add_argument("--format", choices=FORMATS, default="table", help="of the report")
+    add_overwrite(parser)
     options.add_library(parser)
 
 
@@ -26,7 +28,7 @@ def run(args: argparse.Namespace) -> None:
     from livemer.library.learning.judgements import load_some
     from livemer.model import save_model
 
-    refuse_overwriting(args.output, filter(None, [options.library_path(args), args.model]))
+    check_outputs([args.output], [args.model], overwrite=args.overwrite)
     if args.output.suffix.lower() in SUFFIXES:
         raise LivemerError(f"{args.output} is a name for audio: choose another for the model")
     with options.opened_scores(args) as scores:

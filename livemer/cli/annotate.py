@@ -7,9 +7,10 @@ from pathlib import Path
 from livemer.cli import library_options as options
 from livemer.cli.library_page import add_page, serve
 from livemer.cli.messages import say
+from livemer.cli.options import add_overwrite
 from livemer.errors import LivemerError
 from livemer.estimate import AXES
-from livemer.files import refuse_overwriting, written_whole
+from livemer.files import check_outputs, written_whole
 from livemer.outputs.tables import FORMATS
 
 
@@ -22,6 +23,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     instead.add_argument("--order", action="store_true", help="print the judged songs in order")
     parser.add_argument("--format", choices=FORMATS, help="of --order")
+    add_overwrite(parser)
     add_page(parser)
     options.add_library(parser)
 
@@ -40,13 +42,13 @@ def _report(args: argparse.Namespace) -> None:
     from livemer.library.index.database import open_library
     from livemer.library.learning import judgements
 
+    check_outputs([args.export], [args.model], overwrite=args.overwrite)
     with open_library(options.library_path(args)) as database:
         made = judgements.load_some(database, args.axis, args.rater)
         rows = (judgements.order_rows if args.order else judgements.pair_rows)(database, made)
     if args.order:
         options.write_rows(rows, judgements.ORDER_FIELDS, options.chosen_format(args), sys.stdout)
         return
-    refuse_overwriting(args.export, [options.library_path(args)])
     if args.export.suffix.lower() != ".csv":
         raise LivemerError(f"{args.export}: the export's name must end in .csv")
     with written_whole(args.export) as draft, draft.open("w", encoding="utf-8") as stream:

@@ -9,7 +9,7 @@ from livemer.cli import live_options, options
 from livemer.demo.sound import DemoSound, save_demo
 from livemer.errors import LivemerError
 from livemer.estimate import FIELDS
-from livemer.files import written_whole
+from livemer.files import check_outputs, written_whole
 from livemer.outputs.tables import RowWriter
 from livemer.tracker import Tracker
 
@@ -18,6 +18,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     live_options.add_rate(parser, "10, or 1 when piped")
     live_options.add_format(parser, "csv")
     parser.add_argument("--save", type=Path, metavar="WAV", help="only write the piece to a file")
+    options.add_overwrite(parser)
     options.add_model(parser)
     live_options.add_playback(parser)
     live_options.add_outputs(parser)
@@ -27,6 +28,7 @@ def run(args: argparse.Namespace) -> None:
     if args.save:
         if args.save.suffix.lower() != ".wav":
             raise LivemerError(f"--save writes WAV: end {args.save} in .wav")
+        check_outputs([args.save], [args.model], overwrite=args.overwrite)
         with written_whole(args.save) as draft:
             save_demo(draft)
     elif live_options.first_live_option(args) or (sys.stdout.isatty() and not args.format):

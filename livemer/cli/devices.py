@@ -20,6 +20,6 @@ def run(args: argparse.Namespace) -> None:
         say("there is no audio input: connect one, or pipe audio to `livemer listen -`")
     rows = RowWriter(sys.stdout, args.format, ("name", "channels", "sample_rate", "note"))
     for each in inputs:
-        note = "default" if each.is_default else "system audio" if each.hears_the_output else ""
+        note = "system audio" if each.hears_the_output else "default" if each.is_default else ""
         rows.write(vars(each) | {"note": note})
     rows.close()

@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from livemer import __version__
 from livemer.cli.messages import say
-from livemer.cli.options import RECIPE_OPTIONS, add_recipe, recipe_of
+from livemer.cli.options import RECIPE_OPTIONS, add_overwrite, add_recipe, recipe_inputs, recipe_of
 from livemer.cli.progress import progress
 from livemer.cli.ranges import within
 from livemer.errors import LivemerError
-from livemer.files import refuse_overwriting, written_whole
+from livemer.files import check_outputs, written_whole
 
 if TYPE_CHECKING:
     from livemer.training.corpora import Corpus
@@ -26,6 +26,9 @@ _OPTIONS_OF = {
     "--paper markov": ("features", "kernel"),
     "--paper yang": ("features", "splits"),
 }
+
+_PLOTS = ("predicted-against-rated", "calibration", "traces")
+_PLOTS_OF = {"--paper markov": (), "--paper yang": ("plane",)}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -55,6 +58,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("table", "json"), default="table", help="of stdout")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the tables as JSON")
     parser.add_argument("--plots", type=Path, metavar="FOLDER", help="draw the plots there, as PNG")
+    add_overwrite(parser)
     add_recipe(parser)
 
 
@@ -65,11 +69,13 @@ def run(args: argparse.Namespace) -> None:
     corpora = read_corpora(args.corpora)
     for corpus in corpora:
         say(corpus.report())
+    inputs: list[Path | None] = [source for corpus in corpora for source in corpus.sources]
+    inputs += [args.model] if isinstance(args.model, Path) else recipe_inputs(recipe_of(args))
+    names = _PLOTS_OF.get(mode, _PLOTS) if args.plots else ()
+    plots = {name: args.plots / f"{name}.png" for name in names}
+    check_outputs([args.json, *plots.values()], inputs, overwrite=args.overwrite)
     with ExitStack() as outputs:  # Opened first, so that a bad path costs no fit.
         if args.json:
-            sources = [source for corpus in corpora for source in corpus.sources]
-            models = [args.model] if isinstance(args.model, Path) else []
-            refuse_overwriting(args.json, [*sources, *models])
             draft = outputs.enter_context(written_whole(args.json))
         if args.plots:
             args.plots.mkdir(parents=True, exist_ok=True)
@@ -81,12 +87,12 @@ def run(args: argparse.Namespace) -> None:
             corpora=[corpus.report() for corpus in corpora],
         )
         if args.json:
-            draft.write_text(document + "\n")
+            draft.write_text(document + "\n", encoding="utf-8")
     for error in report.unreadable:
         say(f"skipped {error}")
     print(document if args.format == "json" else report.as_text())
     for name, draw in report.figures.items() if args.plots else ():
-        with written_whole(args.plots / f"{name}.png") as picture:
+        with written_whole(plots[name]) as picture:
             draw().savefig(picture, dpi=110)
 
 

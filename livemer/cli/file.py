@@ -1,7 +1,6 @@
 """`livemer file`."""
 
 import argparse
-import os
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -17,7 +16,7 @@ from livemer.cli.messages import say
 from livemer.cli.progress import progress
 from livemer.errors import LivemerError
 from livemer.estimate import FIELDS
-from livemer.files import refuse_overwriting, written_whole
+from livemer.files import check_outputs, written_whole
 from livemer.outputs.exports import EXPORTERS, ROW_FORMATS, export, row_format
 from livemer.outputs.tables import RowWriter
 from livemer.tracing import FileTrace, Tracing, each_trace
@@ -44,6 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--duration", type=live_options.duration, metavar="TIME", help="(default: to the end)"
     )
+    options.add_overwrite(parser)
     options.add_model(parser)
     live_options.add_playback(parser)
     live_options.add_outputs(parser)
@@ -104,9 +104,7 @@ def _print_charts(traces: Iterable[FileTrace]) -> None:
 def _write_files(traces: Iterator[FileTrace], paths: list[Path], args: argparse.Namespace) -> None:
     output, one_each = args.output, _NAME in str(args.output)
     outputs = {path: Path(str(output).replace(_NAME, path.stem)) for path in paths}
-    inputs = {_place(path): [path] for path in filter(None, [*paths, args.model])}
-    for each in set(outputs.values()):
-        refuse_overwriting(each, inputs.get(_place(each), []))
+    check_outputs(dict.fromkeys(outputs.values()), [*paths, args.model], overwrite=args.overwrite)
     format = None
     if output.suffix.lower() not in EXPORTERS or args.format:
         format = row_format(output, args.format, [*ROW_FORMATS, *EXPORTERS])
@@ -116,7 +114,7 @@ def _write_files(traces: Iterator[FileTrace], paths: list[Path], args: argparse.
             raise LivemerError(f"{count} inputs would be written to {shared}: trace them apart")
     elif len(paths) > 1 and not format:
         example = output.with_name(_NAME + output.suffix)
-        raise LivemerError(f"a {output.suffix} file holds one trace: use -o '{example}'")
+        raise LivemerError(f'a {output.suffix} file holds one trace: use -o "{example}"')
     for trace in traces:  # With no good trace, nothing is written, and nothing replaced.
         with written_whole(outputs[trace.audio]) as draft:
             if format:
@@ -124,10 +122,6 @@ def _write_files(traces: Iterator[FileTrace], paths: list[Path], args: argparse.
                     _write_rows(chain([trace], () if one_each else traces), stream, format)
             else:
                 export(trace, draft, output.suffix)
-
-
-def _place(path: Path) -> str:
-    return os.path.realpath(path).casefold()
 
 
 def _play(paths: list[Path], args: argparse.Namespace) -> int:

@@ -23,6 +23,8 @@ def serve(server: "WebServer", args: argparse.Namespace) -> None:
     import threading
     import webbrowser
 
+    from livemer.web.server import new_event_loop
+
     async def until_stopped() -> None:
         async with server.serving():
             print(server.url, flush=True)
@@ -30,7 +32,8 @@ def serve(server: "WebServer", args: argparse.Namespace) -> None:
             if not args.no_open:
                 # Some browsers do not return until they are closed.
                 threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-            await asyncio.Event().wait()
+            while True:  # On Windows, Ctrl-C is noticed only when the loop wakes.
+                await asyncio.sleep(0.5)
 
-    with suppress(KeyboardInterrupt):
-        asyncio.run(until_stopped())
+    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=new_event_loop) as runner:
+        runner.run(until_stopped())

@@ -13,7 +13,7 @@ from livemer.audio.pipe import PipeSource, RawFormat
 from livemer.cli import live_options, options
 from livemer.cli.show import live_session, show
 from livemer.errors import LivemerError
-from livemer.files import refuse_overwriting
+from livemer.files import STANDARD_INPUT, check_outputs
 from livemer.outputs.exports import row_format
 from livemer.outputs.lines import Recording
 
@@ -43,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     live_options.add_rate(parser, "10")
     live_options.add_format(parser, "jsonl")
     parser.add_argument("-o", "--output", type=Path, help="record the trace: .csv or .jsonl")
-    parser.add_argument("--overwrite", action="store_true", help="let -o replace a file")
+    options.add_overwrite(parser)
     options.add_model(parser)
     live_options.add_outputs(parser)
 
@@ -53,7 +53,7 @@ def run(args: argparse.Namespace) -> int:
         raise LivemerError("--raw describes standard input: use it with `livemer listen -`")
     if args.output:
         recorded_format = row_format(args.output, args.format)
-        refuse_overwriting(args.output, ["/dev/stdin", *filter(None, [args.model])])
+        check_outputs([args.output], [STANDARD_INPUT, args.model], overwrite=args.overwrite)
     with ExitStack() as stack:
         session, server = stack.enter_context(
             live_session(args, lambda: _open_source(args), args.duration)

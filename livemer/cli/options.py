@@ -14,6 +14,10 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="a model file (default: the shipped one)")
 
 
+def add_overwrite(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
+
+
 def add_recipe(parser: argparse.ArgumentParser) -> None:
     recipe = parser.add_argument_group("recipe")
     recipe.add_argument(
@@ -50,6 +54,11 @@ def add_recipe(parser: argparse.ArgumentParser) -> None:
         metavar="FILE",
         help="a learned front end, or a model that holds one (default: the shipped model's)",
     )
+
+
+def recipe_inputs(recipe: "Recipe") -> list[Path | None]:
+    sounds = recipe.sounds
+    return [recipe.network, *((*sounds.rooms, *sounds.noises) if sounds else ())]
 
 
 def recipe_of(args: argparse.Namespace) -> "Recipe":

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from livemer.cli import library_options as options
 from livemer.cli.messages import say
+from livemer.cli.options import add_overwrite
 from livemer.cli.ranges import within
 from livemer.errors import LivemerError
-from livemer.files import refuse_overwriting, written_whole
+from livemer.files import check_outputs, written_whole
 from livemer.library.index.limits import MOST_MINUTES, MOST_SONGS
 from livemer.outputs.tables import FORMATS
 
@@ -27,6 +28,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     )
     length.add_argument("--minutes", type=within(1, MOST_MINUTES), metavar="M")
     parser.add_argument("-o", "--output", type=Path, metavar="OUT.m3u8", help="save the playlist")
+    add_overwrite(parser)
     options.add_listing(parser, (*FORMATS, "m3u8"))
     options.add_library(parser)
 
@@ -40,7 +42,7 @@ def run(args: argparse.Namespace) -> None:
     if len(path) < 2:
         raise LivemerError("a path needs two or more points, such as: calm happy")
     if args.output:
-        refuse_overwriting(args.output, [options.library_path(args)])
+        check_outputs([args.output], [args.model], overwrite=args.overwrite)
         # This also keeps a slip of the shell's completion from overwriting a song.
         if args.output.suffix.lower() not in (".m3u8", ".m3u"):
             raise LivemerError(f"{args.output}: a playlist's name must end in .m3u8")

@@ -5,6 +5,7 @@ import os
 from collections import Counter
 from pathlib import Path
 
+from livemer.audio.search import Walk, as_listed
 from livemer.cli import library_options as options
 from livemer.cli.messages import say
 from livemer.cli.progress import progress
@@ -20,6 +21,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     removal.add_argument(
         "--forget", action="store_true", help="take the folders out of the library instead"
     )
+    parser.add_argument(
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="PATTERN",
+        help='leave out the files and folders that match, such as Podcasts or "*.wav"',
+    )
     options.add_library(parser)
 
 
@@ -28,13 +36,15 @@ def run(args: argparse.Namespace) -> int:
     from livemer.library.index.scan import count_missing, forget, read_files, survey
     from livemer.model import model_digest
 
-    roots = [Path(os.path.realpath(folder)) for folder in args.folders]
+    typed = [Path(os.path.realpath(folder)) for folder in args.folders]
+    roots, walk = list(map(as_listed, typed)), Walk(args.exclude)
     library = options.library_path(args).absolute()
     with options.opened_scores(args, create=not args.forget) as scores:
         if args.forget:
-            say(f"files forgotten: {forget(scores.database, roots, only_missing=False)}")
+            say(f"files forgotten: {forget(scores.database, [*typed, *roots], only_missing=False)}")
             return 0
-        found = survey(scores, roots)
+        found = survey(scores, roots, walk)
+        _say_passed_over(walk)
         unreached = [root for root in roots if root not in found.reached]
         for root in unreached:
             cause = "holds no audio that can be read" if os.path.exists(root) else "is not there"
@@ -60,3 +70,16 @@ def run(args: argparse.Namespace) -> int:
     say(", ".join(f"{count} {what}" for what, count in counts.items()) + f"; library: {library}")
     nothing_readable = counts["skipped"] == len(found.to_read) and not found.unchanged
     return int(bool(unreached) or nothing_readable)
+
+
+def _say_passed_over(walk: Walk) -> None:
+    kinds = [f"{count} {suffix}" for suffix, count in walk.other_suffixes.most_common()]
+    if kinds:
+        say(f"passed over files that are not named as audio: {_some(kinds, 12)}")
+    if walk.left_out:
+        say(f"left out, as excluded or the system's: {_some([x.name for x in walk.left_out], 5)}")
+
+
+def _some(items: list[str], most: int) -> str:
+    items = list(dict.fromkeys(items))
+    return ", ".join(items[:most]) + (f" and {len(items) - most} more" if items[most:] else "")

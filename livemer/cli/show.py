@@ -11,6 +11,7 @@ from livemer.audio.events import Source
 from livemer.audio.portaudio import native_errors_hidden
 from livemer.cli.live_options import DEFAULT_PORT, LIVE_RATE
 from livemer.cli.messages import say
+from livemer.cli.process import ENDING_SIGNALS, show_warnings_with
 from livemer.errors import LivemerError
 from livemer.live.session import Session
 from livemer.model import load_model
@@ -33,6 +34,7 @@ def live_session(
         stack.enter_context(native_errors_hidden())
         source = stack.enter_context(closing(open_source()))
         session = Session(source, model, rate=rate, smooth=args.smooth or 0, duration=duration)
+        show_warnings_with(session.notice)
         server = Broadcaster(
             port=DEFAULT_PORT if args.port is None else args.port,
             access=Access(host, token, tuple(args.allow_origin)),
@@ -59,7 +61,6 @@ def show(
         return
     verb = "playing" if session.source.kind == "playback" else "listening to"
     session.sinks += [Lines(sys.stdout, format or piped, named=named), Commentary(say, verb)]
-    signal.signal(signal.SIGTERM, signal.default_int_handler)
     with suppress(KeyboardInterrupt):  # This is how a show is meant to end.
         session.run()
 
@@ -68,8 +69,9 @@ def _show_in_terminal(session: Session, server: Broadcaster) -> None:
     from livemer.outputs.terminal.app import LiveApp
 
     app = LiveApp(session, url=server.url, clients=lambda: server.clients)
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, lambda *_: session.stop())
+    for number in (signal.SIGINT, *ENDING_SIGNALS):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda *_: session.stop())
     app.run(mouse=False)  # Leaves the link free to be selected and clicked.
     for message in list(app.scene.notices):
         say(message)

@@ -4,14 +4,15 @@ import argparse
 from pathlib import Path
 
 from livemer.cli.messages import say
-from livemer.cli.options import add_recipe, recipe_of
+from livemer.cli.options import add_overwrite, add_recipe, recipe_inputs, recipe_of
 from livemer.cli.progress import progress
-from livemer.files import refuse_overwriting, written_whole
+from livemer.files import check_outputs, written_whole
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="MODEL")
+    add_overwrite(parser)
     add_recipe(parser)
 
 
@@ -24,7 +25,8 @@ def run(args: argparse.Namespace) -> None:
     recipe, corpora = recipe_of(args), read_corpora(args.corpora)
     for corpus in corpora:
         say(corpus.report())
-    refuse_overwriting(args.output, [path for corpus in corpora for path in corpus.sources])
+    inputs = [*recipe_inputs(recipe), *(path for corpus in corpora for path in corpus.sources)]
+    check_outputs([args.output], inputs, overwrite=args.overwrite)
     with written_whole(args.output) as draft:  # Opened first, so that a bad path costs no fit.
         dataset = prepare(corpora, recipe, progress)
         for error in dataset.unreadable:

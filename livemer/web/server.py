@@ -4,6 +4,7 @@ import asyncio
 import errno
 import json
 import logging
+import os
 import socket
 import threading
 from collections.abc import AsyncIterator, Awaitable, Callable, Iterator, Mapping
@@ -28,7 +29,10 @@ Route = Callable[[Request, dict[str, str]], Awaitable[Response]]
 """Answers a request, given also its query."""
 
 HANDSHAKE_SECONDS = 10
+MOST_CONNECTIONS = 480 if os.name == "nt" else 1 << 20
+"""On Windows, the event loop fails with over 512 sockets."""
 _MOST_REFUSALS_REPORTED = 20
+_IN_USE = (errno.EADDRINUSE, 10048)  # Windows has a number of its own.
 # Not `mimetypes`: on Windows it follows the registry, which often has .js wrong.
 _TYPES = {
     ".html": "text/html; charset=utf-8",
@@ -95,6 +99,8 @@ class WebServer:
             def connection_made(self, transport: asyncio.BaseTransport) -> None:
                 super().connection_made(transport)
                 opened.add(self)
+                if len(opened) > MOST_CONNECTIONS:
+                    self.transport.abort()
 
             def connection_lost(self, exc: Exception | None) -> None:
                 opened.discard(self)
@@ -126,9 +132,7 @@ class WebServer:
     @contextmanager
     def in_background(self) -> Iterator[asyncio.AbstractEventLoop]:
         """Serves from a thread of its own, whose event loop it gives."""
-        loop, stop = asyncio.new_event_loop(), asyncio.Event()
-
-        loop.set_exception_handler(_pass_over_a_crowd)
+        loop, stop = new_event_loop(), asyncio.Event()
 
         async def serve_until_stopped() -> None:
             async with self.serving():
@@ -183,7 +187,14 @@ class WebServer:
         return refuse(HTTPStatus.FORBIDDEN, message)
 
 
-def _pass_over_a_crowd(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
+def new_event_loop() -> asyncio.AbstractEventLoop:
+    """Not Windows's default, which closes a server for good if a client resets as it connects."""
+    loop = asyncio.SelectorEventLoop()
+    loop.set_exception_handler(_ignore_too_many_open_files)
+    return loop
+
+
+def _ignore_too_many_open_files(loop: asyncio.AbstractEventLoop, context: dict[str, Any]) -> None:
     """With no file descriptor left, asyncio lets new clients wait, which needs no traceback."""
     if getattr(context.get("exception"), "errno", None) != errno.EMFILE:
         loop.default_exception_handler(context)
@@ -194,7 +205,7 @@ def _bind(host: str, port: int) -> socket.socket:
     try:
         listener = socket.create_server((host, port), family=family, backlog=socket.SOMAXCONN)
     except (OSError, OverflowError) as error:
-        if getattr(error, "errno", None) == errno.EADDRINUSE:
+        if getattr(error, "errno", None) in _IN_USE:
             raise LivemerError(
                 f"port {port} is in use, perhaps by another livemer: choose another with --port"
             ) from error

@@ -1,6 +1,7 @@
 """`listen` on a real PortAudio device."""
 
 import json
+import shutil
 import signal
 import time
 
@@ -9,8 +10,8 @@ import pytest
 
 from livemer import track
 from livemer.demo.sound import DemoSound
-from tests.rig import Running, receive, subscribe, wait_until, write_wav
-from tests.support import run_livemer
+from tests.rig import PipeWire, Running, receive, subscribe, wait_until, write_wav
+from tests.support import require, run_livemer
 
 RATE = DemoSound.sample_rate
 
@@ -113,6 +114,27 @@ def test_system_follows_the_output_and_never_the_microphone(sound_server, song):
         receive(client, "status", input="lost")
         wait_until(lambda: not sound_server.pactl("list", "short", "source-outputs"))
     assert not live.said("listening to microphone")
+
+
+def test_system_follows_the_output_on_pipewire(song):
+    services = ["pipewire", "pipewire-pulse", "wireplumber", "dbus-daemon", "paplay"]
+    require(all(map(shutil.which, services)), ", ".join(services))
+    with PipeWire() as server:
+        server.start()
+        microphone = ("media.class=Audio/Source/Virtual", "sink_name=microphone")
+        server.pactl("load-module", "module-null-sink", *microphone)
+        server.pactl("set-default-source", "microphone")
+        server.play(song)
+        with (
+            Running("listen", "--system", env=server.environment) as live,
+            subscribe(live.address) as client,
+        ):
+            receive(client, "estimate", state="music")
+            server.pactl("load-module", "module-null-sink", "sink_name=phones")
+            server.pactl("set-default-sink", "phones")
+            receive(client, "source", name="phones.monitor")
+            receive(client, "estimate", state="music")
+    assert live.said("listening to room.monitor") and not live.said("listening to microphone")
 
 
 def test_a_device_by_part_of_its_name_and_one_channel_of_it(sound_server, music, tmp_path):

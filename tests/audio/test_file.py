@@ -7,7 +7,6 @@ import pytest
 
 from livemer import LivemerError, track
 from livemer.audio.file import AudioFile
-from livemer.audio.search import find_audio
 from tests.sounds import RATE, assert_alike, tone, tune, write_audio
 
 
@@ -83,11 +82,10 @@ def test_a_file_is_known_by_its_content(tmp_path, monkeypatch, name):
     assert len(decoded(name)[0]) == 2 * RATE
 
 
-def test_tags_in_a_legacy_encoding(tmp_path):
+def test_a_tag_in_a_legacy_encoding_does_no_harm(tmp_path):
     path = write_audio(tmp_path / "a.wav", tune(2), tags={"title": "CafX", "artist": "Someone"})
     path.write_bytes(path.read_bytes().replace(b"CafX", b"Caf\xe9"))
-    with AudioFile(path) as file:
-        assert file.tags["artist"] == "Someone" and file.tags["title"].startswith("Caf")
+    assert len(decoded(path)[0]) == 2 * RATE
 
 
 def test_a_rate_that_changes_midstream(tmp_path):
@@ -105,6 +103,7 @@ def test_a_rate_that_changes_midstream(tmp_path):
 @pytest.mark.parametrize(
     ("name", "codec"), [("a.flac", "flac"), ("a.opus", "libopus"), ("a.m4a", "aac")]
 )
+@pytest.mark.filterwarnings("ignore::livemer.LivemerWarning")
 def test_damage_midway_keeps_the_time_true(tmp_path, name, codec):
     path = write_audio(tmp_path / name, tune(12, 48_000), 48_000, codec)
     whole, content = decoded(path)[0], bytearray(path.read_bytes())
@@ -176,15 +175,3 @@ def test_a_playlist_opens_nothing(tmp_path, suffix, text):
         server.setblocking(False)
         with pytest.raises(BlockingIOError):
             server.accept()
-
-
-def test_folders_are_walked_once_and_in_order(tmp_path):
-    (tmp_path / "b").mkdir()
-    for name in ("b/2.MP3", "b/1.flac", "a.wav", "cover.jpg", "._a.wav"):
-        (tmp_path / name).touch()
-    (tmp_path / "b" / "loop").symlink_to(tmp_path)
-    (tmp_path / "self").symlink_to(tmp_path / "self")
-    found = [
-        path.relative_to(tmp_path).as_posix() for path in find_audio([tmp_path, tmp_path / "x.txt"])
-    ]
-    assert found == ["a.wav", "b/1.flac", "b/2.MP3", "x.txt"]

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from livemer.audio.clock import SampleClock
-from livemer.audio.inputs import Input, named_input, system_input
+from livemer.audio.inputs import Input, inputs_among, named_input, same_input, system_input
 from livemer.errors import LivemerError
 from livemer.live.meter import Meter
 
@@ -26,18 +26,48 @@ def test_a_name_outlasts_the_card_number():
     assert first.lasting_name == second.lasting_name != other.lasting_name
 
 
-@pytest.mark.parametrize(
-    ("platform", "device", "advice"),
-    [
-        ("darwin", "BlackHole 2ch", "BlackHole"),
-        ("win32", "CABLE Output (VB-Audio Virtual Cable)", "VB-CABLE"),
-        ("win32", "Stereo Mix (Realtek Audio)", "Stereo Mix"),
-    ],
-)
-def test_system_audio_is_a_loopback_device_or_advice(platform, device, advice):
-    assert system_input(inputs("Built-in Microphone", device), platform).name == device
-    with pytest.raises(LivemerError, match=advice):
-        system_input(inputs("Built-in Microphone"), platform)
+def test_on_macos_system_audio_is_a_loopback_device_or_advice():
+    assert system_input(inputs("Built-in Microphone", "BlackHole 2ch"), "darwin").index == 1
+    with pytest.raises(LivemerError, match="BlackHole"):
+        system_input(inputs("Built-in Microphone"), "darwin")
+
+
+def test_on_windows_system_audio_is_the_default_output_and_never_a_mix():
+    mixes = inputs("Stereomix (Realtek Audio)", "Voicemeeter Out B1 (VB-Audio Voicemeeter VAIO)")
+    outputs = [Input(name, -1, 2, 48_000, name == "Phones", "loopback") for name in ("TV", "Phones")]
+    assert system_input([*mixes, *outputs], "win32").name == "Phones"
+    with pytest.raises(LivemerError, match="output device"):
+        system_input(mixes, "win32")
+
+
+def on_windows(*names):
+    """As PortAudio lists them there: under each API, with MME's names cut and in stereo."""
+    listed = [(0, "Microsoft Sound Mapper - Input", 2), *((0, name[:31], 2) for name in names)]
+    listed += [(1, "Primary Sound Capture Driver", 2), *((1, name, 2) for name in names)]
+    listed += [(2, "Speakers (Realtek Audio)", 0), *((2, name, 8) for name in names)]
+    listed += [(3, "Line ()", 2)]
+    keys = ("hostapi", "name", "max_input_channels")
+    devices = [dict(zip(keys, row, strict=True), default_samplerate=48e3) for row in listed]
+    apis = ["MME", "Windows DirectSound", "Windows WASAPI", "Windows WDM-KS"]
+    first = listed.index((2, names[0], 8))
+    return inputs_among(devices, [{"name": x, "default_input_device": first} for x in apis], 1)
+
+
+def test_each_windows_input_is_listed_once_with_all_its_channels():
+    names = ["Microphone (Realtek High Definition Audio)", "Analogue 1-8 (Focusrite USB Audio)"]
+    listed = on_windows(*names)
+    assert [(x.name, x.channels, x.route) for x in listed] == [(x, 8, "wasapi") for x in names]
+    assert [each.is_default for each in listed] == [True, False]
+    assert named_input("focusrite", listed) == listed[1]
+
+
+def test_an_input_is_found_again_under_a_new_number_but_is_never_its_twin():
+    plain, second, third = (f"Microphone ({x}USB Audio)" for x in ("", "2- ", "3- "))
+    chosen = named_input("2- USB", on_windows(plain, second))
+    assert same_input(chosen, on_windows(second, plain)).name == second
+    assert same_input(chosen, on_windows(plain, third)).name == third
+    with pytest.raises(LivemerError, match="is gone"):
+        same_input(chosen, on_windows(plain))
 
 
 def follow(arrivals):

@@ -138,12 +138,12 @@ def test_one_export_for_each_input(file, song, gapped, tmp_path):
         ("SONG -o out.xyz", ".jams"),
         ("SONG -o out.png --format csv", ".csv"),
         ("SONG -o absent/out.csv", "cannot write"),
-        ("SONG --start 99 -o old.csv", "99"),
+        ("SONG --start 99 -o old.csv --overwrite", "99"),
         ("SONG --duration 0.5", "1 second"),
         ("SONG --osc 127.0.0.1:7000", "--play"),
         ("SONG SONG --model old.csv", "old.csv"),
         ("old.csv -o link.csv", "also an input"),
-        ("missing.wav -o old.csv", "missing.wav"),
+        ("missing.wav -o old.csv --overwrite", "missing.wav"),
         (".", "no audio"),
     ],
 )
@@ -161,7 +161,7 @@ def test_a_mistake_gets_one_line_and_changes_nothing(file, song, tmp_path, mista
 def test_a_full_disk_leaves_the_old_file(song, tmp_path, name):
     (tmp_path / name).write_text("old")
     result = run_livemer(
-        *("file", song, "-o", tmp_path / name),
+        *("file", song, "-o", tmp_path / name, "--overwrite"),
         preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (500, 500)),
     )
     (message,) = result.stderr.splitlines()

@@ -7,9 +7,10 @@ from pathlib import Path
 import numpy as np
 
 from livemer.arrays import Array
+from livemer.audio import TAGS
 from livemer.audio.file import AudioFile
+from livemer.audio.tags import read_tags
 from livemer.errors import LivemerError
-from livemer.library.index.collection import TAGS
 from livemer.library.index.database import open_library
 from livemer.library.index.scores import Summaries, summaries_of, trace_array
 from livemer.library.index.stamps import stamp_of
@@ -66,5 +67,6 @@ def identify(path: Path) -> tuple[bytes, list[str]]:
         digest = hashlib.sha256(f"{audio.sample_rate} {audio.channels}".encode())
         for packet in audio.packets():
             digest.update(packet)
-        texts = (audio.tags.get(name, "").strip()[:_LONGEST_TAG] for name in TAGS)
-        return digest.digest(), [text.encode(errors="replace").decode() for text in texts]
+    tags = read_tags(path)
+    texts = (tags[name][:_LONGEST_TAG] for name in TAGS)
+    return digest.digest(), [text.encode(errors="replace").decode() for text in texts]

@@ -12,6 +12,7 @@ from typing import Any
 import numpy as np
 
 from livemer.arrays import Array
+from livemer.audio import TAGS
 from livemer.errors import LivemerError
 from livemer.estimate import AXES, FIELDS, Estimate, mood_at
 from livemer.library.index.database import Database
@@ -20,7 +21,6 @@ from livemer.library.index.stamps import is_as_scanned
 from livemer.ordering import map_linearly
 from livemer.text import printable
 
-TAGS = ("title", "artist", "album", "genre")
 NUMBERS = tuple(name for name in FIELDS if name.startswith((*AXES, "clarity")))
 """An estimate's values, standard deviations, ranks and clarity."""
 

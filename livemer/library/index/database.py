@@ -6,11 +6,12 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 
 from livemer.errors import LivemerError
+from livemer.files import LIBRARY_MARK
 
 Database = sqlite3.Connection
 
 SCHEMA_VERSION = 2
-_APPLICATION_ID = int.from_bytes(b"LMER")
+_APPLICATION_ID = int.from_bytes(LIBRARY_MARK)
 _PATIENCE = 60.0  # Seconds to wait for another command's transaction.
 
 # A song is a piece of audio, and a file is a place where it was seen. What was computed or judged

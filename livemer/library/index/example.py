@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 
 from livemer.arrays import Array
+from livemer.audio.search import as_listed
 from livemer.errors import LivemerError
 from livemer.library.index.collection import Collection, searchable
 from livemer.library.index.scores import Scores
@@ -16,8 +17,9 @@ _MOST_MATCHES = 200
 
 def locate(name: str, scores: Scores, collection: Collection) -> tuple[Array, int | None]:
     """The values of the file or song that `name` names, and its audio if the library has it."""
-    if os.path.isfile(name):
-        song = collection.at(Path(name).resolve())
+    if os.path.isfile(path := os.path.expanduser(name)):
+        name = path
+        song = collection.at(as_listed(Path(name).resolve()))
         if not (song and song.unchanged):
             if collection.model_id != scores.model_id:
                 raise LivemerError(f"{name} cannot be placed among an earlier model's values: scan")

@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from livemer.audio.search import find_audio
+from livemer.audio import TAGS
+from livemer.audio.search import Walk
 from livemer.errors import LivemerError
 from livemer.library.index.analysis import Analysis, Job, analyse
-from livemer.library.index.collection import TAGS, searchable
+from livemer.library.index.collection import searchable
 from livemer.library.index.database import Database, transaction
 from livemer.library.index.scores import Scores
 from livemer.library.index.stamps import stamp_of
@@ -27,7 +28,7 @@ class Survey:
     """The folders that held any audio. Nothing is concluded about the others."""
 
 
-def survey(scores: Scores, roots: Sequence[Path]) -> Survey:
+def survey(scores: Scores, roots: Sequence[Path], walk: Walk) -> Survey:
     """Lists what needs reading, and notes which known files have gone or come back."""
     database, result = scores.database, Survey()
     query = f"""
@@ -39,16 +40,19 @@ def survey(scores: Scores, roots: Sequence[Path]) -> Survey:
     known: dict[bytes, list] = {}
     for root in roots:
         # An empty or unreadable folder may be the mount point of a drive that is unplugged.
-        below = {os.fsencode(path): path for path in find_audio([root])}
-        if os.path.isfile(root) or below.keys() - {os.fsencode(root)}:
+        below = {os.fsencode(path): path for path in walk.files(root)}
+        within_another = any(root.is_relative_to(other) for other in result.reached)
+        if os.path.isfile(root) or within_another or below.keys() - {os.fsencode(root)}:
             result.reached.append(root)
             found |= below
             rows = database.execute(query, _under(root) | {"descriptors": scores.front_ends_id})
             known |= {path: rest for path, *rest in rows}
     flips = []
+    left_out = tuple(os.fsencode(os.path.join(path, "")) for path in walk.left_out)
     for name, (stamp, was_missing, has_features) in known.items():
         # A changed file stays hidden until it is read: its data may be another song's.
-        if was_missing != (missing := stamp_of(name) != stamp):
+        hidden = name not in found and (name + os.fsencode(os.sep)).startswith(left_out)
+        if was_missing != (missing := hidden or stamp_of(name) != stamp):
             flips.append((missing, name, stamp))
         if not missing and has_features:
             result.unchanged += 1

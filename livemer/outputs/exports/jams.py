@@ -5,6 +5,7 @@ from pathlib import Path
 
 from livemer import __version__
 from livemer.audio.file import AudioFile
+from livemer.audio.tags import read_tags
 from livemer.estimate import AXES
 from livemer.text import printable
 from livemer.tracing import FileTrace
@@ -14,7 +15,7 @@ _JAMS_VERSION = "0.3.4"
 
 def write(trace: FileTrace, path: Path) -> None:
     with AudioFile(trace.audio) as audio:
-        tags, length = audio.tags, audio.length
+        tags, length = read_tags(trace.audio), audio.length
     end, separator = trace.start, ""
     with path.open("w", encoding="utf-8") as file:
         # Written piece by piece, so that a long trace is never held in memory.
@@ -39,9 +40,9 @@ def write(trace: FileTrace, path: Path) -> None:
             },
         }
         about = {
-            "title": tags.get("title") or printable(trace.audio.stem),
-            "artist": tags.get("artist", ""),
-            "release": tags.get("album", ""),
+            "title": tags["title"] or printable(trace.audio.stem),
+            "artist": tags["artist"],
+            "release": tags["album"],
             "duration": max(end, length or 0),
             "jams_version": _JAMS_VERSION,
         }

@@ -204,16 +204,45 @@ def _seconds(table: Table, column: int, ids: list[str]) -> Array:
         unit = 0.001
     elif re.search(r"\bmin(utes)?\b(?!.*s)", heading, re.I):
         unit = 60.0
-    seconds = np.empty(len(ids))
+    seconds, ungrouped = np.empty(len(ids)), _without_thousands(table, column, unit)
     for row, cell in enumerate(table.texts(column)):
         try:
-            parts = [parse_number(part) for part in cell.split(":")]
+            parts = [parse_number(part) for part in ungrouped[row].split(":")]
         except ValueError:
             parts = [np.nan]
         seconds[row] = np.polyval(parts, 60) if len(parts) > 1 else parts[0] * unit
         if not seconds[row] >= 0:
             raise table.error(row, f"{heading} {cell!r} is neither seconds nor minutes:seconds")
     return seconds
+
+
+def _without_thousands(table: Table, column: int, unit: float) -> list[str]:
+    """A column's times without their thousands separators, where it is certain that they are."""
+    cells = [
+        re.sub(r"(?<=\d)[ '’](?=\d{3}(?!\d))", "", plain(cell)) for cell in table.texts(column)
+    ]
+    grouped = {mark: rf"[1-9]\d{{0,2}}(\{mark}\d{{3}})+" for mark in ",."}
+    # A mark is the decimal one if some cell has it where no thousands could end.
+    decimal = {
+        cell[found.start()]
+        for cell in cells
+        if (found := re.search(r"[.,]\d+$", cell)) and not re.fullmatch(grouped[found[0][0]], cell)
+    }
+    for mark, other in (",.", ".,"):
+        pattern = re.compile(rf"{grouped[mark]}(\{other}\d+)?")
+        rows = [row for row, cell in enumerate(cells) if pattern.fullmatch(cell)]
+        if mark in decimal or not rows:
+            continue
+        certain = other in decimal or any(cells[row].count(mark) > 1 for row in rows)
+        # Nobody rates in thousandths of a millisecond, and 15.000 is how programs write seconds.
+        if certain or unit < 1:
+            cells = [cell.replace(mark, "") if pattern.fullmatch(cell) else cell for cell in cells]
+        elif any(cell.isdecimal() and int(cell) > 500 for cell in cells):
+            problem = (
+                f"{table.headings[column]} {cells[rows[0]]!r} could be thousands or a fraction"
+            )
+            raise table.error(rows[0], f"{problem}: write times without thousands separators")
+    return cells
 
 
 def _comparisons(table: Table, audio: AudioNames) -> list[Comparison]:

@@ -6,6 +6,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from livemer.audio.file import AudioFile
+from livemer.audio.tags import read_tags
 from livemer.errors import LivemerError
 from livemer.training.corpora.artists import artist_key, merge_spellings
 from livemer.training.corpora.consistency import without_contradictions
@@ -93,8 +94,8 @@ def _clip(listing: Listing, labels: Labels) -> Clip:
     mark, group = file_mark(path), artist_key(labels.group)
     marks = {mark, f"{listing.numbering}:{labels.id}"} if listing.numbering else {mark}
     if not group or not listing.numbering:
-        tags, length = _tags_and_length(path)
-        group = group or artist_key(tags.get("artist", "")) or artist_key(tags.get("album", ""))
+        tags, length = read_tags(path), _length(path)
+        group = group or artist_key(tags["artist"].partition("; ")[0]) or artist_key(tags["album"])
         last = 0 if labels.times is None or listing.numbering else labels.times[-1]
         if length and last > 2 * length + 2:
             raise LivemerError(
@@ -105,12 +106,12 @@ def _clip(listing: Listing, labels: Labels) -> Clip:
     return Clip(**fields, corpus=listing.name, path=path, fingerprint=frozenset(marks))
 
 
-def _tags_and_length(path: Path) -> tuple[dict[str, str], float | None]:
+def _length(path: Path) -> float | None:
     try:
         with AudioFile(path) as audio:
-            return audio.tags, audio.length
+            return audio.length
     except LivemerError:
-        return {}, None  # Extraction names the file, and goes on without it.
+        return None  # Extraction names the file, and goes on without it.
 
 
 def _counted_once(corpora: list[Corpus]) -> list[Corpus]:

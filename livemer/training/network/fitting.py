@@ -14,7 +14,7 @@ from livemer.files import written_whole
 from livemer.parallel import on_every_core
 from livemer.training.network.module import Module
 from livemer.training.network.objective import EMBEDDING, RESTORED, WINDOW, Batch, Objective
-from livemer.training.network.optimiser import Muon
+from livemer.training.network.optimiser import Muon, fastest_precision
 from livemer.training.network.scenes import MEL_STEPS, MIXTURES, PITCH_STEPS, Material, scene
 from livemer.training.progress import Progress
 
@@ -61,7 +61,9 @@ def fit_network(
     for step in range(done, steps):
         torch.manual_seed(step)
         batch = scenes.batch(np.random.default_rng(step))
-        losses = scenes.objective.losses(module(batch.mel, batch.pitch, batch.measured), batch)
+        with fastest_precision():
+            outputs = module(batch.mel, batch.pitch, batch.measured)
+        losses = scenes.objective.losses(outputs, batch)
         module.zero_grad()
         torch.stack([*losses.values()]).sum().backward()
         torch.nn.utils.clip_grad_norm_(module.parameters(), 2.0)

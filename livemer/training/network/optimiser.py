@@ -1,6 +1,6 @@
 """Muon (Jordan et al., 2024), which needs far fewer steps than Adam on a small network.
 
-PyTorch's own works in bfloat16, which most processors only emulate.
+PyTorch's own always works in bfloat16, which many processors only emulate.
 """
 
 from collections.abc import Iterable
@@ -10,6 +10,12 @@ import torch
 _MOMENTUM = 0.9
 _ITERATIONS = 4
 _QUINTIC = (3.4445, -4.775, 2.0315)
+
+
+def fastest_precision() -> torch.autocast:
+    """Products in bfloat16, on a processor that has it: about twice as fast."""
+    is_native = bool(torch.cpu.get_capabilities().get("avx512_bf16"))
+    return torch.autocast("cpu", torch.bfloat16, enabled=is_native)
 
 
 class Muon(torch.optim.Optimizer):
@@ -35,7 +41,9 @@ def _orthogonalised(matrix: torch.Tensor) -> torch.Tensor:
         return _orthogonalised(matrix.T).T
     a, b, c = _QUINTIC
     matrix = matrix / (matrix.norm() + 1e-9)
-    for _ in range(_ITERATIONS):
-        gram = matrix @ matrix.T
-        matrix = torch.addmm(matrix, torch.addmm(gram, gram, gram, beta=b, alpha=c), matrix, beta=a)
-    return matrix
+    with fastest_precision():
+        for _ in range(_ITERATIONS):
+            gram = matrix @ matrix.T
+            polynomial = torch.addmm(gram, gram, gram, beta=b, alpha=c)
+            matrix = torch.addmm(matrix, polynomial, matrix, beta=a)
+    return matrix.float()

@@ -147,6 +147,16 @@ def test_bad_files_are_listed_and_silence_is_not_a_song(empty, folder):
     assert names(empty) == ["4.flac", "8.flac"]
 
 
+def test_a_scan_says_what_it_passed_over_and_hides_what_is_now_excluded(empty, folder):
+    write_song(folder / "Podcasts/talk.flac", music(2))
+    write_song(folder / "$RECYCLE.BIN/gone.flac", music(3))
+    (folder / "tune.mid").touch()
+    messages = empty.run("scan", folder).err
+    assert "4 analysed" in messages and "1 .mid" in messages and "$RECYCLE.BIN" in messages
+    empty.run("scan", folder, "--exclude", "podcasts", "--exclude", "8.*")
+    assert names(empty) == ["0.flac", "4.flac"]
+
+
 def test_odd_names_and_symlink_loops(empty, folder):
     odd = ["-rf.flac", "new\nline.flac", "100% 'é' #1?.flac", os.fsdecode(b"caf\xe9.flac")]
     for name in odd:

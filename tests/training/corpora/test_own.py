@@ -292,3 +292,26 @@ def test_one_contradictory_clip_loses_its_per_song_rating():
     kept, notes = without_contradictions("x", labels)
     assert [x.id for x in kept if x.song is None] == ["7"]
     assert "(7)" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("heading", "times", "seconds"),
+    [
+        ("time (ms)", ["500", "15,000"], [0.5, 15]),
+        ("time (ms)", ["500", "15.000"], [0.5, 15]),
+        ("time (ms)", ["500", "15 000", "16’000"], [0.5, 15, 16]),
+        ("time (ms)", ["500.5", "15,000.5"], [0.5005, 15.0005]),
+        ("time", ["0.500", "15.000"], [0.5, 15]),
+        ("time", ["0,500", "15,000"], [0.5, 15]),
+    ],
+)
+def test_thousands_in_times(folder, heading, times, seconds):
+    write_clip(folder / "long.wav", seconds=17)
+    rows = [f'long.wav,"{time}",0.1,-0.2' for time in times]
+    [clip] = read(folder, f"file,{heading},arousal,valence", *rows).clips
+    assert clip.times == pytest.approx(seconds)
+
+
+def test_a_time_that_could_be_thousands_or_a_fraction_is_named(folder):
+    with pytest.raises(LivemerError, match=r"'1,000' could be thousands"):
+        read(folder, "file,time,arousal,valence", "a.wav,999,0.1,-0.2", 'a.wav,"1,000",0.1,-0.2')
