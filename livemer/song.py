@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,10 @@ from livemer.features.front_end import FrontEnd
 from livemer.model import Model, load_model
 from livemer.model.context import Context
 
+if TYPE_CHECKING:  # Stored summaries need no FFmpeg, so these are imported where they are used.
+    from livemer.audio.file import AudioFile
+    from livemer.audio.sound import Audio, AudioArray
+
 
 class SongSummary(NamedTuple):
     length: float
@@ -21,19 +25,23 @@ class SongSummary(NamedTuple):
     """Averaged over the seconds of music, so that neither length nor silence counts."""
 
 
-def file_windows(path: str | Path, front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
+def windows_of(audio: "AudioFile | AudioArray", front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
     """Blocks of windows, one window for each whole second."""
-    # Imported here, since stored summaries need no FFmpeg.
-    from livemer.audio.file import AudioFile
     from livemer.features.stream import WindowStream
 
+    stream = WindowStream(front_ends, audio.sample_rate, audio.channels)
+    for block in audio.blocks():
+        for _, windows in stream.push(block):
+            yield windows
+    if stream.mono.seconds < 1:
+        raise audio.too_short()
+
+
+def file_windows(path: str | Path, front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
+    from livemer.audio.file import AudioFile
+
     with AudioFile(path) as file:
-        stream = WindowStream(front_ends, file.sample_rate, file.channels)
-        for block in file.blocks():
-            for _, windows in stream.push(block):
-                yield windows
-        if stream.mono.seconds < 1:
-            raise file.too_short()
+        yield from windows_of(file, front_ends)
 
 
 def trace_of(model: Model, contexts: Sequence[Context]) -> list[Estimate]:
@@ -67,11 +75,35 @@ def song_inputs(model: Model, summaries: Sequence[SongSummary]) -> Array:
     return model.inputs_of([summary.context for summary in summaries])[0]
 
 
-def predict_songs(model: Model, summaries: Sequence[SongSummary]) -> list[Estimate]:
+def predict_songs(
+    model: Model, summaries: Sequence[SongSummary], *, explain: bool = False
+) -> list[Estimate]:
     """An estimate for each song, whose `time` is the song's length."""
-    return model.predict_songs([x.length for x in summaries], [x.context for x in summaries])
+    lengths, contexts = [x.length for x in summaries], [x.context for x in summaries]
+    return model.predict_songs(lengths, contexts, explain=explain)
 
 
-def summarise_file(path: str | Path, model: Model | str | Path | None = None) -> SongSummary:
-    model = load_model(model)
+def summarise_file(
+    path: str | Path, model: Model | str | Path | None = None, assume_music: bool = False
+) -> SongSummary:
+    model = load_model(model, assume_music=assume_music)
     return summarise(model, file_windows(path, model.front_ends))
+
+
+def rank(
+    path: "Audio",
+    *,
+    sample_rate: float | None = None,
+    model: Model | str | Path | None = None,
+    start: float = 0.0,
+    duration: float | None = None,
+    assume_music: bool = False,
+    explain: bool = False,
+) -> Estimate:
+    """One estimate for a whole file or array of samples. Its `time` is the length."""
+    from livemer.audio.sound import open_audio
+
+    model = load_model(model, assume_music=assume_music)
+    with open_audio(path, sample_rate, start=start, duration=duration) as audio:
+        summary = summarise(model, windows_of(audio, model.front_ends))
+    return predict_songs(model, [summary], explain=explain)[0]

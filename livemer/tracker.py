@@ -1,4 +1,4 @@
-"""The one engine: samples in, estimates out."""
+"""Traces: of a stream as it comes, and of a whole file or array."""
 
 import math
 from collections.abc import Iterator
@@ -6,11 +6,10 @@ from pathlib import Path
 
 from numpy.typing import ArrayLike
 
-from livemer.audio import TICKS_PER_SECOND
-from livemer.audio.file import AudioFile
+from livemer.audio.sound import Audio, open_audio
+from livemer.engine import Engine, check_rate
 from livemer.errors import ArgumentError
-from livemer.estimate import RATES, Estimate
-from livemer.features.stream import WindowStream
+from livemer.estimate import Estimate
 from livemer.model import Model, load_model
 
 
@@ -26,57 +25,70 @@ class Tracker:
         channels: int = 1,
         rate: int = 1,
         model: Model | str | Path | None = None,
+        *,
+        assume_music: bool = False,
+        explain: bool = False,
     ) -> None:
-        if rate not in RATES:
-            raise ArgumentError(f"rate must be one of {', '.join(map(str, RATES))}, not {rate}")
-        self.sample_rate, self.channels, self.rate = sample_rate, channels, int(rate)
-        self.model = load_model(model)
+        self.sample_rate, self.channels, self.rate = sample_rate, channels, check_rate(rate)
+        self.model, self._explain = load_model(model, assume_music=assume_music), explain
         self.reset()
 
     def push(self, block: ArrayLike) -> list[Estimate]:
         """Takes samples of shape (n,) or (n, channels), and gives the estimates they complete."""
-        estimates = []
-        for ticks, windows in self._windows.push(block):
-            shares = [((tick - 1) % TICKS_PER_SECOND + 1) / TICKS_PER_SECOND for tick in ticks]
-            times = [round(self._origin + tick / TICKS_PER_SECOND, 6) for tick in ticks]
-            estimates += self.model.predict(times, self._context.push(windows, shares))
-        return estimates
+        return [step.estimate for step in self._engine.push(block)]
 
     def flush(self) -> list[Estimate]:
         """Ends the input, so that what is pushed next starts fresh, with time running on.
 
         The list is empty: `push` holds no complete window back, and part of one gives no estimate.
         """
-        self.reset(self._origin + self._windows.mono.seconds)
+        self.reset(self._engine.time)
         return []
 
     def reset(self, time: float = 0.0) -> None:
         """Forgets everything. The next sample is at `time`."""
         if not math.isfinite(time):
             raise ArgumentError(f"time must be a number of seconds, not {time}")
-        self._origin = time
-        self._context = self.model.context_filter()
-        self._windows = WindowStream(
-            self.model.front_ends, self.sample_rate, self.channels, rate=self.rate
+        self._engine = Engine(
+            self.model,
+            self.sample_rate,
+            self.channels,
+            rate=self.rate,
+            origin=time,
+            explain=self._explain,
         )
 
 
 def track(
-    path: str | Path,
+    path: Audio,
     *,
+    sample_rate: float | None = None,
     rate: int = 1,
     model: Model | str | Path | None = None,
     start: float = 0.0,
     duration: float | None = None,
+    assume_music: bool = False,
+    explain: bool = False,
+    offline: bool = False,
 ) -> Iterator[Estimate]:
-    """The trace of a file, or of `duration` seconds from `start`, in constant memory."""
-    with AudioFile(path, start=start, duration=duration) as file:
-        tracker = Tracker(file.sample_rate, file.channels, rate, model)
+    """The trace of a file or of samples, or of `duration` seconds from `start`.
+
+    It is what live input would give, in constant memory. `offline` uses what follows each moment
+    as well.
+    """
+    with open_audio(path, sample_rate, start=start, duration=duration) as audio:
+        model = load_model(model, assume_music=assume_music)
+        if offline:
+            from livemer.offline import offline_trace
+
+            yield from offline_trace(audio, model, check_rate(rate), start, explain=explain)
+            return
+        tracker = Tracker(audio.sample_rate, audio.channels, rate, model, explain=explain)
         tracker.reset(start)
         heard = False
-        for block in file.blocks():
+        for block in audio.blocks():
             for estimate in tracker.push(block):
                 heard = True
                 yield estimate
         if not heard:
-            raise file.too_short()
+            raise audio.too_short()

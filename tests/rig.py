@@ -17,6 +17,7 @@ from pathlib import Path
 import numpy as np
 from websockets.sync.client import connect
 
+from livemer.estimate import FIELDS
 from tests.support import LIVEMER
 
 PATIENCE = 60
@@ -129,6 +130,11 @@ class Running:
     def __exit__(self, *_):
         self.process.kill()
         self.finish()
+
+    @property
+    def estimates(self):
+        """The rows, without what only live output has."""
+        return [{k: v for k, v in row.items() if k in ("file", *FIELDS)} for row in self.rows]
 
     def said(self, pattern):
         return re.search(pattern, "".join(self.messages))

@@ -10,6 +10,12 @@ import pytest
 ROOT = Path(__file__).resolve().parent.parent
 DATA = ROOT.parent / "shared" / "data"
 LIVEMER = [sys.executable, "-m", "livemer"]
+WITHOUT_TRAIN_EXTRA = """
+import sys
+from livemer.cli import main
+sys.modules.update(dict.fromkeys(["torch", "gpytorch", "scipy", "sklearn"]))
+sys.exit(main())
+"""
 
 
 def require(present, what):

@@ -9,6 +9,7 @@ from hypothesis import strategies as st
 import livemer
 from livemer import Estimate, LivemerError, Tracker
 from livemer.estimate import MOODS, mood_at, mood_centre
+from livemer.mood import distance_from
 from livemer.training.augmentation.signals import read_signal
 from tests.sounds import RATE, assert_alike, numbers, tune, write_audio
 
@@ -33,7 +34,7 @@ def test_the_contract_of_an_estimate():
     last = estimates[-1]
     assert last.state == "music"
     assert -1 <= last.arousal <= 1 and 0.05 < last.valence_std < 0.6 and 0 <= last.arousal_rank <= 1
-    assert last.mood == mood_at(last.arousal, last.valence)
+    assert distance_from(last.mood, last.arousal, last.valence) < 0.1
     with pytest.raises(dataclasses.FrozenInstanceError):
         last.arousal = 0
 
@@ -56,7 +57,8 @@ def test_whole_seconds_agree_at_any_rate_and_block_size(cuts, sample_rate, rate)
     blocks = np.split(signal, sorted(round(cut * len(signal)) for cut in cuts))
     estimates = [e for block in blocks for e in tracker.push(block)] + tracker.flush()
     assert [e.time for e in estimates] == [k / rate for k in range(rate, 5 * rate + 1)]
-    assert_alike(estimates[::rate], trace(signal, sample_rate), 1e-3)
+    assert_alike(estimates[::rate], whole := trace(signal, sample_rate), 1e-3)
+    assert [e.mood for e in estimates[::rate]] == [e.mood for e in whole]
 
 
 def test_a_reused_buffer_of_128_samples():
@@ -239,7 +241,8 @@ def test_reset_and_flush_start_fresh():
 
 def test_a_tracker_holds_no_more_after_a_long_input():
     def held(tracker):
-        parts = vars(tracker._windows) | vars(tracker._windows.mono) | vars(tracker._context)
+        engine = tracker._engine
+        parts = vars(engine._windows) | vars(engine._windows.mono) | vars(engine._context)
         return len(pickle.dumps([v for k, v in parts.items() if k not in ("mono", "_resampler")]))
 
     tracker = Tracker(RATE)

@@ -1,6 +1,6 @@
 """Prints the model card's figures: the shipped recipe, refitted inside each of seven folds.
 
-python tools/accuracy.py ../shared/data [--only folds|across|shipped]
+python tools/accuracy.py ../shared/data [--only shipped drops folds across]
 """
 
 import argparse
@@ -11,6 +11,7 @@ from livemer.model import load_model
 from livemer.training.corpora import read_corpora
 from livemer.training.dataset import prepare
 from livemer.training.evaluation.behaviour import behaviour_table
+from livemer.training.evaluation.drops import drops_table
 from livemer.training.evaluation.protocols import protocol_for
 from livemer.training.evaluation.recipes import fitted_folds, recipe_report
 from livemer.training.evaluation.report import Report
@@ -18,7 +19,8 @@ from livemer.training.evaluation.rooms import conditions_table, not_music_table,
 from livemer.training.recipe import Recipe
 
 CORPORA = ("emomusic", "4q", "soundtracks")
-PARTS = ("shipped", "folds", "across")
+PARTS = ("shipped", "drops", "folds", "across")
+DROP_TRACKS = 150
 
 
 def shipped_recipe(data: Path) -> Recipe:
@@ -44,7 +46,11 @@ def main() -> None:
             not_music_table(model, kept_back),
         ]
         show(Report("The shipped model, on sound that no part of it has met.", tables))
-    if not (splits := [part for part in args.only if part != "shipped"]):
+    if "drops" in args.only:
+        clips = read_corpora([args.data / "emomusic"])[0].clips
+        paths = [clip.path for clip in clips[:: len(clips) // DROP_TRACKS]]
+        show(Report("Cues, from signals alone.", [drops_table(paths, kept_back, progress)]))
+    if not (splits := [part for part in args.only if part in ("folds", "across")]):
         return
     dataset = prepare(read_corpora([args.data / name for name in CORPORA]), recipe, progress)
     for split in splits:

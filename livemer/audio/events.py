@@ -2,11 +2,12 @@
 
 from collections.abc import Generator
 from dataclasses import dataclass
+from pathlib import PurePath
 from typing import Literal, Protocol
 
 from livemer.arrays import Array
 
-InputStatus = Literal["ok", "lost", "paused"]
+InputStatus = Literal["ok", "lost", "paused", "ended"]
 SourceKind = Literal["device", "system", "pipe", "playback"]
 
 BLOCKS_PER_SECOND = 20
@@ -26,6 +27,14 @@ class Start:
     """Where the piece will end, if it is one."""
     run_up: float = 0.0
     """The first so many seconds are not played: they only give the tracker its context."""
+    is_file: bool = False
+    is_seek: bool = False
+    """Whether the piece is the one that was playing."""
+
+    @property
+    def title(self) -> str:
+        """For viewers, who should not see the folders that a file is in."""
+        return PurePath(self.name).name if self.is_file else self.name
 
 
 @dataclass(frozen=True)

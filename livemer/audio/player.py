@@ -70,14 +70,18 @@ class Player:
             if all(each.name in self.failures for each in self._pieces):
                 return
             position: float | None = self._start
+            is_seek = False
             try:
                 while position is not None and piece.name not in self.failures:
-                    position = yield from self._play(piece, position)
+                    position = yield from self._play(piece, position, is_seek)
+                    is_seek = True
             except LivemerError as error:
                 self.failures[piece.name] = error
                 yield Notice(str(error))
 
-    def _play(self, piece: Piece, position: float) -> Generator[Event | None, None, float | None]:
+    def _play(
+        self, piece: Piece, position: float, is_seek: bool
+    ) -> Generator[Event | None, None, float | None]:
         """Plays until the end, or until a seek, whose target it returns."""
         self._speaker.clear()
         run_up = min(_RUN_UP_SECONDS, round(position - self._start))
@@ -86,7 +90,8 @@ class Player:
             length = end if end < math.inf else None
             if position >= end and position == self._start:
                 raise LivemerError(f"{piece.name}: ends before {position:g} s")
-            yield Start(piece.name, rate, sound.channels, position - run_up, length, run_up)
+            span = position - run_up, length, run_up
+            yield Start(piece.name, rate, sound.channels, *span, is_file=True, is_seek=is_seek)
             blocks = _short_blocks(sound, (self._end - position + run_up) * rate)
             yield from itertools.islice(blocks, run_up * BLOCKS_PER_SECOND)
             ended = False

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator
-from typing import BinaryIO, NamedTuple
+from typing import BinaryIO, NamedTuple, cast
 
 import av
 
@@ -42,7 +42,7 @@ def frames_and_silences(
 def decode(packet: av.Packet) -> list[av.AudioFrame] | None:
     """None for a damaged packet."""
     try:
-        return packet.decode()  # type: ignore[return-value]
+        return cast(list[av.AudioFrame], packet.decode())
     except av.FFmpegError:
         return None
 

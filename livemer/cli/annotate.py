@@ -5,13 +5,13 @@ import sys
 from pathlib import Path
 
 from livemer.cli import library_options as options
-from livemer.cli.library_page import add_page, serve
+from livemer.cli.library_page import add_page, followed_library, serve
 from livemer.cli.messages import say
 from livemer.cli.options import add_overwrite
 from livemer.errors import LivemerError
 from livemer.estimate import AXES
 from livemer.files import check_outputs, written_whole
-from livemer.outputs.tables import FORMATS
+from livemer.outputs.tables import FORMATS, write_rows
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -34,8 +34,8 @@ def run(args: argparse.Namespace) -> None:
     from livemer.library.pages.annotate import annotate_server
 
     with options.opened_scores(args) as scores:
-        collection = options.collection_of(scores, args)
-        serve(annotate_server(collection, args.axis, args.rater or "", args.port, say), args)
+        library = followed_library(scores, args)
+        serve(annotate_server(library, args.axis, args.rater, args.port, say), args)
 
 
 def _report(args: argparse.Namespace) -> None:
@@ -47,12 +47,12 @@ def _report(args: argparse.Namespace) -> None:
         made = judgements.load_some(database, args.axis, args.rater)
         rows = (judgements.order_rows if args.order else judgements.pair_rows)(database, made)
     if args.order:
-        options.write_rows(rows, judgements.ORDER_FIELDS, options.chosen_format(args), sys.stdout)
+        write_rows(rows, judgements.ORDER_FIELDS, options.chosen_format(args), sys.stdout)
         return
     if args.export.suffix.lower() != ".csv":
         raise LivemerError(f"{args.export}: the export's name must end in .csv")
     with written_whole(args.export) as draft, draft.open("w", encoding="utf-8") as stream:
-        options.write_rows(rows, judgements.PAIR_FIELDS, "csv", stream)
+        write_rows(rows, judgements.PAIR_FIELDS, "csv", stream)
     say(f"wrote {len(rows)} judgements to {args.export}")
     if lost := len(made) - len(rows):
         say(f"left out {lost} whose songs have no file in the library any more")

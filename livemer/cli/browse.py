@@ -3,7 +3,7 @@
 import argparse
 
 from livemer.cli import library_options as options
-from livemer.cli.library_page import add_page, serve
+from livemer.cli.library_page import add_page, followed_library, serve
 from livemer.cli.messages import say
 
 
@@ -16,5 +16,5 @@ def run(args: argparse.Namespace) -> None:
     from livemer.library.pages.browse import browse_server
 
     with options.opened_scores(args) as scores:
-        collection = options.collection_of(scores, args, with_joins=True)
-        serve(browse_server(scores, collection, args.port, say), args)
+        name = args.model.name if args.model else "the shipped model"
+        serve(browse_server(followed_library(scores, args), name, args.port, say), args)

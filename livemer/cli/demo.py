@@ -43,7 +43,7 @@ def _play(args: argparse.Namespace) -> None:
 
     piece = Piece("demo", lambda start: nullcontext(DemoSound(start)))
     with live_session(args, lambda: Player([piece], mute=args.mute, loop=args.loop)) as live:
-        show(*live, args.format, piped="csv")
+        show(live, args.format, piped="csv")
 
 
 def _print_trace(args: argparse.Namespace) -> None:

@@ -13,6 +13,8 @@ from livemer.cli.progress import progress
 from livemer.cli.ranges import within
 from livemer.errors import LivemerError
 from livemer.files import check_outputs, written_whole
+from livemer.outputs.exports import row_format
+from livemer.outputs.tables import write_rows
 
 if TYPE_CHECKING:
     from livemer.training.corpora import Corpus
@@ -37,8 +39,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
     mode.add_argument(
         "--split",
         choices=("folds", "official", "across"),
-        help="train and test by folds grouped by artist (default), on MediaEval's own split,"
-        " or on each corpus in turn",
+        help="train and test by folds that split no artist or recording (default),"
+        " on MediaEval's own split, or on each corpus in turn",
     )
     mode.add_argument(
         "--model",
@@ -58,6 +60,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--format", choices=("table", "json"), default="table", help="of stdout")
     parser.add_argument("--json", type=Path, metavar="FILE", help="also write the tables as JSON")
     parser.add_argument("--plots", type=Path, metavar="FOLDER", help="draw the plots there, as PNG")
+    parser.add_argument(
+        "--predictions",
+        type=Path,
+        metavar="FILE",
+        help="write each clip's and second's prediction, with its fold: .csv or .jsonl",
+    )
     add_overwrite(parser)
     add_recipe(parser)
 
@@ -73,10 +81,13 @@ def run(args: argparse.Namespace) -> None:
     inputs += [args.model] if isinstance(args.model, Path) else recipe_inputs(recipe_of(args))
     names = _PLOTS_OF.get(mode, _PLOTS) if args.plots else ()
     plots = {name: args.plots / f"{name}.png" for name in names}
-    check_outputs([args.json, *plots.values()], inputs, overwrite=args.overwrite)
+    check_outputs([args.json, args.predictions, *plots.values()], inputs, overwrite=args.overwrite)
     with ExitStack() as outputs:  # Opened first, so that a bad path costs no fit.
         if args.json:
             draft = outputs.enter_context(written_whole(args.json))
+        if args.predictions:
+            format = row_format(args.predictions, None)
+            table = outputs.enter_context(written_whole(args.predictions))
         if args.plots:
             args.plots.mkdir(parents=True, exist_ok=True)
         report = _report(args, corpora)
@@ -88,12 +99,22 @@ def run(args: argparse.Namespace) -> None:
         )
         if args.json:
             draft.write_text(document + "\n", encoding="utf-8")
+        if args.predictions:
+            _write_predictions(report, table, format)
     for error in report.unreadable:
         say(f"skipped {error}")
     print(document if args.format == "json" else report.as_text())
     for name, draw in report.figures.items() if args.plots else ():
         with written_whole(plots[name]) as picture:
             draw().savefig(picture, dpi=110)
+
+
+def _write_predictions(report: "Report", path: Path, format: str) -> None:
+    from livemer.training.evaluation.predictions import PREDICTION_FIELDS
+
+    with path.open("w", encoding="utf-8", newline="") as stream:
+        rows = (row for prediction in report.predictions for row in prediction.as_rows())
+        write_rows(rows, PREDICTION_FIELDS, format, stream)
 
 
 def _mode(args: argparse.Namespace) -> str:
@@ -105,6 +126,8 @@ def _mode(args: argparse.Namespace) -> str:
             raise LivemerError(
                 f"--{option.replace('_', '-')} does nothing with {mode}: leave it out"
             )
+    if args.paper and args.predictions:
+        raise LivemerError(f"--predictions does nothing with {mode}: leave it out")
     if args.paper and len(args.corpora) > 1:
         raise LivemerError("a paper is redone on one corpus: name only that one")
     if args.seed < 0:

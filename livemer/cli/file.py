@@ -4,8 +4,9 @@ import argparse
 import sys
 from collections import Counter
 from collections.abc import Iterable, Iterator
+from dataclasses import fields
 from functools import partial
-from itertools import chain
+from itertools import chain, product
 from pathlib import Path
 from typing import TextIO
 
@@ -15,7 +16,6 @@ from livemer.cli import live_options, options
 from livemer.cli.messages import say
 from livemer.cli.progress import progress
 from livemer.errors import LivemerError
-from livemer.estimate import FIELDS
 from livemer.files import check_outputs, written_whole
 from livemer.outputs.exports import EXPORTERS, ROW_FORMATS, export, row_format
 from livemer.outputs.tables import RowWriter
@@ -26,7 +26,7 @@ _NAME = "{name}"
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
-    live_options.add_rate(parser, "1, or 10 with --play")
+    live_options.add_rate(parser, "1, or 10 with --play or --cues")
     live_options.add_format(parser, "csv")
     target = parser.add_mutually_exclusive_group()
     target.add_argument(
@@ -43,6 +43,12 @@ def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--duration", type=live_options.duration, metavar="TIME", help="(default: to the end)"
     )
+    parser.add_argument("--cues", action="store_true", help="give cues in place of the trace")
+    parser.add_argument(
+        "--offline", action="store_true", help="use what follows each moment too: no lag"
+    )
+    options.add_explain(parser)
+    options.add_assume_music(parser)
     options.add_overwrite(parser)
     options.add_model(parser)
     live_options.add_playback(parser)
@@ -53,6 +59,7 @@ def run(args: argparse.Namespace) -> int:
     paths = list(find_audio(args.paths))
     if not paths:
         raise LivemerError(f"there is no audio or video in {', '.join(map(str, args.paths))}")
+    _refuse_idle_options(args)
     if args.play:
         return _play(paths, args)
     if option := live_options.first_live_option(args):
@@ -65,15 +72,30 @@ def run(args: argparse.Namespace) -> int:
         _write_files(traces, paths, args)
     elif args.format or not sys.stdout.isatty():
         _write_rows(traces, sys.stdout, args.format or "csv")
+    elif args.cues or args.explain:
+        _write_rows(traces, sys.stdout, "table")
     else:
         _print_charts(traces)
     return 1 if failures else 0
 
 
+def _refuse_idle_options(args: argparse.Namespace) -> None:
+    for one, other in product(("play", "cues"), ("cues", "offline", "explain")):
+        if one != other and getattr(args, one) and getattr(args, other):
+            raise LivemerError(f"--{other} does not go with --{one}: leave one of them out")
+    suffix = args.output.suffix.lower() if args.output and not args.format else ""
+    for option, suffixes in (("cues", (".txt",)), ("explain", (".png", ".svg"))):
+        if getattr(args, option) and suffix in EXPORTERS.keys() - suffixes:
+            choices = " ".join([*ROW_FORMATS, *suffixes])
+            raise LivemerError(f"{suffix} cannot hold what --{option} gives: use one of {choices}")
+
+
 def _good_traces(
     paths: list[Path], args: argparse.Namespace, failures: list[LivemerError]
 ) -> Iterator[FileTrace]:
-    results = each_trace(paths, Tracing(args.rate or 1, args.model, args.start, args.duration))
+    settings = {field.name: getattr(args, field.name) for field in fields(Tracing)}
+    settings["rate"] = args.rate or (live_options.LIVE_RATE if args.cues else 1)
+    results = each_trace(paths, Tracing(**settings))
     for result in progress(results, "Tracing", len(paths)) if len(paths) > 1 else results:
         if isinstance(result, LivemerError):
             say(str(result))
@@ -85,10 +107,12 @@ def _good_traces(
 def _write_rows(traces: Iterable[FileTrace], stream: TextIO, format: str) -> None:
     rows = None
     for trace in traces:
-        rows = rows or RowWriter(stream, format, ("file", *FIELDS))
+        rows = rows or RowWriter(stream, format, ("file", *trace.tracing.fields))
         name = str(trace.audio)
-        for estimate in trace.estimates:
-            rows.write({"file": name, **estimate.as_row()})
+        for each in trace.rows:
+            rows.write({"file": name, **each.as_row()})
+    if rows:
+        rows.close()
 
 
 def _print_charts(traces: Iterable[FileTrace]) -> None:
@@ -98,7 +122,7 @@ def _print_charts(traces: Iterable[FileTrace]) -> None:
     from livemer.outputs.terminal.chart import print_chart
 
     for trace in traces:
-        print_chart(Console(), str(trace.audio), Overview.of(trace.estimates, trace.start))
+        print_chart(Console(), str(trace.audio), Overview.of(trace.rows, trace.start))
 
 
 def _write_files(traces: Iterator[FileTrace], paths: list[Path], args: argparse.Namespace) -> None:
@@ -134,9 +158,10 @@ def _play(paths: list[Path], args: argparse.Namespace) -> int:
     player = partial(
         Player, pieces, start=args.start, duration=args.duration, mute=args.mute, loop=args.loop
     )
-    with live_session(args, player) as (session, server):
-        show(session, server, args.format, piped="csv", named=True)
-    return 1 if isinstance(session.source, Player) and session.source.failures else 0
+    with live_session(args, player) as live:
+        show(live, args.format, piped="csv", named=True)
+    source = live.session.source
+    return 1 if isinstance(source, Player) and source.failures else 0
 
 
 def _from(path: Path, start: float) -> AudioFile:

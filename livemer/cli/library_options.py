@@ -6,19 +6,18 @@ import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TextIO
+from typing import TYPE_CHECKING, Any
 
 from livemer.cli.messages import say
 from livemer.cli.options import add_model
 from livemer.cli.progress import progress
-from livemer.estimate import MOODS, SONG_FIELDS, mood_centre
-from livemer.outputs.tables import RowWriter
+from livemer.estimate import SONG_FIELDS, mood_centre
+from livemer.outputs.tables import write_rows
 
 if TYPE_CHECKING:
-    from livemer.library.index.collection import Collection, Song
+    from livemer.library.index.collection import Collection
+    from livemer.library.index.filters import Filter
     from livemer.library.index.scores import Scores
-
-MOOD_WORDS = (*MOODS, "neutral")
 
 _TABLE_FIELDS = ("title", "artist", "arousal", "valence", "mood", "file")
 _TAG_FIELDS = ("title", "artist", "album", "genre", "seconds")
@@ -41,6 +40,22 @@ def add_listing(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None
     )
     parser.add_argument("--format", choices=formats, help="default: a table, or CSV when piped")
     parser.add_argument("--tags", action="store_true", help="add tags and length to CSV and JSON")
+
+
+def add_filters(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("filters (repeat one for a choice)")
+    group.add_argument("--words", default="", help="all of these, in the tags or the file's name")
+    for name in ("genre", "artist"):
+        group.add_argument(
+            f"--{name}", action="append", default=[], metavar="NAME", help=f"part of the {name}"
+        )
+    group.add_argument("--folder", action="append", default=[], type=Path, help="below this one")
+
+
+def filter_of(args: argparse.Namespace) -> "Filter":
+    from livemer.library.index.filters import Filter
+
+    return Filter(args.words, args.genre, args.artist, args.folder)
 
 
 def mood_point(mood: str, spread: bool) -> tuple[float, float]:
@@ -66,48 +81,38 @@ def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator
 
 
 def rescore(scores: "Scores") -> None:
-    """Scores, from their stored features, the songs that this model has not yet seen."""
+    """Scores, from their stored summaries, the songs that this model has not yet seen."""
     if songs := scores.unscored():
         for _ in progress(scores.score(songs), "Scoring with this model", len(songs)):
             pass
 
 
-def collection_of(
-    scores: "Scores", args: argparse.Namespace, *, with_joins: bool = False
-) -> "Collection":
-    from livemer.library.index.collection import Collection
-
+def model_with_values(scores: "Scores", args: argparse.Namespace) -> int:
+    """The id of the one model whose values are shown: after an upgrade, perhaps the old one."""
     rescore(scores)
-    model_id = scores.model_id
     if count := scores.left_out():
         if not args.model and (earlier := scores.fuller_earlier_model()):
-            model_id = earlier
             say("these are an earlier release's values: `livemer scan` will renew them")
-        else:
-            say(
-                f"this model needs other features, so leaves out {count} of the songs: scan with it"
-            )
-    return Collection(scores.database, model_id, with_joins=with_joins)
+            return earlier
+        say(f"this model has not heard {count} of the songs, which are left out: scan with it")
+    return scores.model_id
 
 
-def write_rows(
-    rows: Iterable[dict[str, Any]], fields: Sequence[str], format: str, stream: TextIO
-) -> None:
-    writer = RowWriter(stream, format, fields)
-    for row in rows:
-        writer.write(row)
-    writer.close()
+def collection_of(scores: "Scores", args: argparse.Namespace) -> "Collection":
+    from livemer.library.index.collection import Collection
+
+    collection = Collection(scores.database, model_with_values(scores, args), filter_of(args))
+    if not len(collection.ids):
+        say("no song in the library passes these filters")
+    return collection
 
 
 def chosen_format(args: argparse.Namespace) -> str:
     return args.format or ("table" if sys.stdout.isatty() else "csv")
 
 
-def print_songs(songs: Iterable["Song"], args: argparse.Namespace) -> None:
-    format = chosen_format(args)
+def print_songs(rows: Iterable[dict[str, Any]], format: str, *, tags: bool) -> None:
     # Programs read these by position, so the tags stay where they were before `clarity` came.
     tags_at = SONG_FIELDS.index("clarity")
-    tags = _TAG_FIELDS if args.tags else ()
-    fields = ("file", *SONG_FIELDS[:tags_at], *tags, *SONG_FIELDS[tags_at:])
-    rows = (song.as_row() for song in songs)
+    fields = ("file", *SONG_FIELDS[:tags_at], *_TAG_FIELDS * tags, *SONG_FIELDS[tags_at:])
     write_rows(rows, _TABLE_FIELDS if format == "table" else fields, format, sys.stdout)

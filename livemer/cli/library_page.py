@@ -4,10 +4,13 @@ import argparse
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
+from livemer.cli.library_options import model_with_values
 from livemer.cli.messages import say
 from livemer.cli.ranges import within
 
 if TYPE_CHECKING:
+    from livemer.library.index.scores import Scores
+    from livemer.library.pages.following import FollowedLibrary
     from livemer.web.server import WebServer
 
 
@@ -16,6 +19,12 @@ def add_page(parser: argparse.ArgumentParser) -> None:
         "--port", type=within(0, 65535, int), default=0, metavar="N", help="default: a free one"
     )
     parser.add_argument("--no-open", action="store_true", help="print the link, and open nothing")
+
+
+def followed_library(scores: "Scores", args: argparse.Namespace) -> "FollowedLibrary":
+    from livemer.library.pages.following import FollowedLibrary
+
+    return FollowedLibrary(scores, model_with_values(scores, args))
 
 
 def serve(server: "WebServer", args: argparse.Namespace) -> None:

@@ -44,6 +44,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     live_options.add_format(parser, "jsonl")
     parser.add_argument("-o", "--output", type=Path, help="record the trace: .csv or .jsonl")
     options.add_overwrite(parser)
+    options.add_assume_music(parser)
     options.add_model(parser)
     live_options.add_outputs(parser)
 
@@ -55,17 +56,15 @@ def run(args: argparse.Namespace) -> int:
         recorded_format = row_format(args.output, args.format)
         check_outputs([args.output], [STANDARD_INPUT, args.model], overwrite=args.overwrite)
     with ExitStack() as stack:
-        session, server = stack.enter_context(
-            live_session(args, lambda: _open_source(args), args.duration)
-        )
-        recording = None
+        live = stack.enter_context(live_session(args, lambda: _open_source(args), args.duration))
+        session, recording = live.session, None
         if args.output:
             recording = Recording(
                 args.output, recorded_format, overwrite=args.overwrite, report=session.notice
             )
             session.sinks.append(stack.enter_context(closing(recording)))
-        show(session, server, args.format, piped="jsonl")
-    return 1 if recording and recording.failure else 0
+        show(live, args.format, piped="jsonl")
+    return 1 if recording and (recording.error or recording.lost) else 0
 
 
 def _open_source(args: argparse.Namespace) -> Source:

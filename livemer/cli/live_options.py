@@ -3,11 +3,17 @@
 import argparse
 import math
 import re
+from functools import partial
 
+from livemer.cli.ranges import within
 from livemer.estimate import RATES
 
 DEFAULT_PORT = 8765
 LIVE_RATE = 10
+MOST_PIXELS = 160
+
+_LIVE_OPTIONS = "port host token allow_origin osc osc_map midi artnet sacn universe pixels smooth"
+_OSC_ADDRESS = re.compile(r"(/[^\x00- #*,/?\[\]{}\x7f-\U0010ffff]+)+")
 
 
 def add_rate(parser: argparse.ArgumentParser, default: str) -> None:
@@ -64,7 +70,35 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
         default=[],
         type=_mapping,
         metavar="NAME=/ADDRESS",
-        help="send a value to another address; NAME= leaves it out",
+        help="send a value to another address, or by repeating, to several; NAME= leaves it out",
+    )
+    group.add_argument(
+        "--midi",
+        nargs="?",
+        const="",
+        metavar="PORT",
+        help="send MIDI to the port with this in its name, or with none, from a virtual port",
+    )
+    for option, name, port in (("--artnet", "Art-Net", 6454), ("--sacn", "sACN", 5568)):
+        group.add_argument(
+            option,
+            action="append",
+            default=[],
+            type=partial(_target, usual_port=port),
+            metavar="HOST[:PORT]",
+            help=f"send DMX over {name}",
+        )
+    group.add_argument(
+        "--universe",
+        type=within(0, 32767, int),
+        metavar="N",
+        help="of DMX (default: 0 for Art-Net, 1 for sACN)",
+    )
+    group.add_argument(
+        "--pixels",
+        type=within(0, MOST_PIXELS, int),
+        metavar="N",
+        help=f"RGB pixels in the mood's colour, from DMX channel 1 (default: {MOST_PIXELS})",
     )
     group.add_argument(
         "--smooth",
@@ -76,17 +110,7 @@ def add_outputs(parser: argparse.ArgumentParser) -> None:
 
 def first_live_option(args: argparse.Namespace) -> str | None:
     """The first option given that means something only in real time."""
-    for name in (
-        "port",
-        "host",
-        "token",
-        "allow_origin",
-        "osc",
-        "osc_map",
-        "smooth",
-        "loop",
-        "mute",
-    ):
+    for name in (*_LIVE_OPTIONS.split(), "loop", "mute"):
         value = getattr(args, name)
         if value is not None and value is not False and value != []:
             return "--" + name.replace("_", "-")
@@ -118,7 +142,9 @@ def _token(text: str) -> str:
     return text
 
 
-def _target(text: str) -> tuple[str, int]:
+def _target(text: str, usual_port: int | None = None) -> tuple[str, int]:
+    if usual_port and text and (":" not in text or text.endswith("]")):
+        text = f"{text}:{usual_port}"
     host, _, port = text.rpartition(":")
     if not host or not _port(port):
         raise argparse.ArgumentTypeError(f"'{text}' is not HOST:PORT, such as 127.0.0.1:7000")
@@ -126,6 +152,12 @@ def _target(text: str) -> tuple[str, int]:
 
 
 def _mapping(text: str) -> tuple[str, str]:
-    if not (found := re.fullmatch(r"(\w+)=(/[!-~]+|)", text)):
+    name, equals, address = text.partition("=")
+    if not (name and equals):
         raise argparse.ArgumentTypeError(f"'{text}' is not NAME=/ADDRESS, such as arousal=/fader/1")
-    return found[1], found[2]
+    if address and not _OSC_ADDRESS.fullmatch(address):
+        raise argparse.ArgumentTypeError(
+            f"'{address}' is not an OSC address: each part follows a /, and is ASCII with no space"
+            " and none of # * , ? [ ] { }"
+        )
+    return name, address

@@ -5,5 +5,9 @@ import sys
 from livemer.text import printable
 
 
+def said(message: str) -> str:
+    return f"livemer: {printable(message)}"
+
+
 def say(message: str) -> None:
-    print(f"livemer: {printable(message)}", file=sys.stderr, flush=True)
+    print(said(message), file=sys.stderr, flush=True)

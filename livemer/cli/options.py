@@ -14,6 +14,22 @@ def add_model(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--model", type=Path, help="a model file (default: the shipped one)")
 
 
+def add_assume_music(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--assume-music",
+        action="store_true",
+        help="rate sound that livemer takes for talk or noise",
+    )
+
+
+def add_explain(parser: "argparse._ActionsContainer") -> None:
+    parser.add_argument(
+        "--explain",
+        action="store_true",
+        help="split each value into a baseline and a part for each family of features",
+    )
+
+
 def add_overwrite(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--overwrite", action="store_true", help="replace an output that exists")
 

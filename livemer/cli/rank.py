@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from livemer.cli.messages import say
-from livemer.cli.options import add_model
+from livemer.cli.options import add_assume_music, add_explain, add_model
 from livemer.cli.progress import progress
 from livemer.errors import LivemerError
 from livemer.estimate import SONG_FIELDS
@@ -15,6 +15,8 @@ from livemer.outputs.tables import FORMATS, RowWriter
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", type=Path, metavar="PATH", help="files or folders")
     parser.add_argument("--format", choices=FORMATS, help="default: table in a terminal, else csv")
+    add_explain(parser)
+    add_assume_music(parser)
     add_model(parser)
 
 
@@ -29,13 +31,15 @@ def run(args: argparse.Namespace) -> int:
         raise LivemerError(f"there are no audio files in {', '.join(map(str, args.paths))}")
     format = args.format or ("table" if sys.stdout.isatty() else "csv")
     failed = False
-    results = progress(each_file(summarise_file, paths, args.model), "Rating", len(paths))
-    writer = RowWriter(sys.stdout, format, ("file", *SONG_FIELDS))
-    for path, summary in results:
+    results = each_file(summarise_file, paths, args.model, args.assume_music)
+    parts = model.part_fields if args.explain else ()
+    writer = RowWriter(sys.stdout, format, ("file", *SONG_FIELDS, *parts))
+    for path, summary in progress(results, "Rating", len(paths)):
         if isinstance(summary, LivemerError):
             say(str(summary))
             failed = True
         else:
-            writer.write({"file": str(path)} | predict_songs(model, [summary])[0].as_row())
+            [estimate] = predict_songs(model, [summary], explain=args.explain)
+            writer.write({"file": str(path)} | estimate.as_row())
     writer.close()
     return int(failed)

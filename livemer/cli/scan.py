@@ -8,8 +8,11 @@ from pathlib import Path
 from livemer.audio.search import Walk, as_listed
 from livemer.cli import library_options as options
 from livemer.cli.messages import say
+from livemer.cli.options import add_assume_music
 from livemer.cli.progress import progress
 from livemer.errors import LivemerError
+
+_SOUND_OF = {"other": "talk or noise", "silence": "silence"}
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -28,12 +31,15 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="PATTERN",
         help='leave out the files and folders that match, such as Podcasts or "*.wav"',
     )
+    add_assume_music(parser)
     options.add_library(parser)
 
 
 def run(args: argparse.Namespace) -> int:
     from livemer.library.index.analysis import Job
-    from livemer.library.index.scan import count_missing, forget, read_files, survey
+    from livemer.library.index.database import shrink
+    from livemer.library.index.removal import count_missing, forget, prune
+    from livemer.library.index.scan import read_files, survey
     from livemer.model import model_digest
 
     typed = [Path(os.path.realpath(folder)) for folder in args.folders]
@@ -41,9 +47,10 @@ def run(args: argparse.Namespace) -> int:
     library = options.library_path(args).absolute()
     with options.opened_scores(args, create=not args.forget) as scores:
         if args.forget:
-            say(f"files forgotten: {forget(scores.database, [*typed, *roots], only_missing=False)}")
+            say(f"files forgotten: {forget(scores.database, [*typed, *roots])}")
+            shrink(scores.database)
             return 0
-        found = survey(scores, roots, walk)
+        found = survey(scores, roots, walk, assume_music=args.assume_music)
         _say_passed_over(walk)
         unreached = [root for root in roots if root not in found.reached]
         for root in unreached:
@@ -53,20 +60,35 @@ def run(args: argparse.Namespace) -> int:
             return 1
 
         model = args.model and args.model.absolute()
-        job = Job(library, scores.front_ends_id, model, model_digest(scores.model))
+        job = Job(
+            library, scores.summariser_id, model, model_digest(scores.model), args.assume_music
+        )
         counts = Counter({"analysed": 0, "unchanged": found.unchanged})
         results = read_files(scores, found.to_read, job)
-        for result in progress(results, "Scanning", len(found.to_read)):
+        for path, result in progress(results, "Scanning", len(found.to_read)):
             if isinstance(result, LivemerError):
                 say(f"skipped {result}")
                 counts["skipped"] += 1
             else:
                 counts["analysed" if result else "moved, copied or retagged"] += 1
+                if result not in (None, "music"):
+                    say(f"taken for {_SOUND_OF[str(result)]}, and left out of searches: {path}")
+                    counts["not music"] += 1
+        if earlier := [path.name for path in found.not_music]:
+            say(f"still left out of searches, as not music: {_some(earlier, 5)}")
+            counts["not music"] += len(earlier)
+        if counts.get("not music") and not args.assume_music:
+            say("if one of those is a song, scan it with --assume-music")
         options.rescore(scores)
         if args.prune:
-            counts["pruned"] = forget(scores.database, found.reached, only_missing=True)
+            counts["pruned"], kept = prune(scores.database, found.reached)
+            for drive, count in kept.items():
+                say(
+                    f"kept {count} at {drive}, which may be an unplugged drive: if not, --forget it"
+                )
         elif missing := count_missing(scores.database, found.reached):
             counts["no longer there"] = missing
+        shrink(scores.database)
     say(", ".join(f"{count} {what}" for what, count in counts.items()) + f"; library: {library}")
     nothing_readable = counts["skipped"] == len(found.to_read) and not found.unchanged
     return int(bool(unreached) or nothing_readable)

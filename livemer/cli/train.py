@@ -8,6 +8,8 @@ from livemer.cli.options import add_overwrite, add_recipe, recipe_inputs, recipe
 from livemer.cli.progress import progress
 from livemer.files import check_outputs, written_whole
 
+_FEW_CLIPS = 300
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("corpora", nargs="+", type=Path, metavar="CORPUS")
@@ -34,5 +36,7 @@ def run(args: argparse.Namespace) -> None:
         save_model(model := fit_model(dataset, recipe, progress=progress), draft)
     scale = model.provenance["scale"]
     say(f"wrote {args.output}, fitted to {len(dataset.clips)} clips, on the scale of {scale}")
+    if len(dataset.clips) < _FEW_CLIPS:
+        say("with so few clips, `livemer adapt` on the same tables usually does better")
     if terms := model.provenance["gate"]["terms"]:
         say(f"it borrows its front end and gate from a network that is {terms}, and so it is too")

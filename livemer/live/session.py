@@ -7,13 +7,14 @@ from contextlib import closing
 from dataclasses import replace
 
 from livemer.arrays import Array
-from livemer.audio.events import Gap, InputStatus, Notice, Overflow, Source, Start, Status
-from livemer.estimate import Estimate
+from livemer.audio.events import Gap, Notice, Overflow, Source, Start, Status
+from livemer.cueing.tracker import CueTracker
+from livemer.estimate import Cue, LiveEstimate
+from livemer.live.dispatcher import Dispatcher
 from livemer.live.meter import Meter
 from livemer.live.sink import Health, Sink
 from livemer.live.smoothing import Smoother
 from livemer.model import Model
-from livemer.tracker import Tracker
 
 _HEALTH_SECONDS = 0.1
 _SLACK = 1e-6
@@ -35,8 +36,8 @@ class Session:
         self.sinks: list[Sink] = []
         self._model, self._duration = model, duration or math.inf
         self._smoother, self._meter = Smoother(smooth), Meter(source.kind)
-        self._status: InputStatus = "ok"
-        self._current: tuple[Start, Tracker] | None = None
+        self.dispatcher = Dispatcher(self.sinks, rate)
+        self._current: tuple[Start, CueTracker] | None = None
         self._stopped = False
         self._overflows = 0
         self._time = self._spliced = self._unmetered = 0.0
@@ -51,6 +52,12 @@ class Session:
             sink.notice(message)
 
     def run(self) -> None:
+        try:
+            self._follow()
+        finally:
+            self.dispatcher.status("ended")
+
+    def _follow(self) -> None:
         self._heard_at = time.monotonic()
         with closing(self.source.events()) as events:
             for event in events:
@@ -63,7 +70,7 @@ class Session:
                     case Overflow():
                         self._overflows += 1
                     case Status(status):
-                        self._set_status(status)
+                        self.dispatcher.status(status)
                     case Notice(message):
                         self.notice(message)
                     case _ if event is not None:
@@ -73,17 +80,16 @@ class Session:
 
     def _is_over(self) -> bool:
         # A device's time runs on while it is away; a pipe's is only its samples.
-        is_away = self._status == "lost" and self.source.kind != "pipe"
+        is_away = self.dispatcher.input == "lost" and self.source.kind != "pipe"
         waited = time.monotonic() - self._heard_at if is_away else 0
         return self._time + waited >= self._duration - _SLACK
 
     def _begin(self, start: Start) -> None:
-        tracker = Tracker(start.sample_rate, start.channels, self.rate, self._model)
+        tracker = CueTracker(start.sample_rate, start.channels, self.rate, self._model)
         self._current = start, tracker
         self._time = self._spliced = start.time
         self._smoother.reset()
-        for sink in self.sinks:
-            sink.start(start)
+        self.dispatcher.start(start)
 
     def _hear(self, block: Array) -> None:
         assert self._current, "a source must send Start before its first block"
@@ -94,7 +100,7 @@ class Session:
         if self._time <= start.time + start.run_up + 0.001:
             self._publish(tracker.push(block), since=start.time + start.run_up)
             return
-        self._set_status("ok")
+        self.dispatcher.status("ok")
         self._publish(tracker.push(block))
         self._meter.hear(block, seconds)
         self._unmetered += seconds
@@ -104,18 +110,16 @@ class Session:
             for sink in self.sinks:
                 sink.health(health)
 
-    def _publish(self, estimates: Iterable[Estimate], since: float = 0.0) -> None:
-        for estimate in estimates:
+    def _publish(self, events: Iterable[LiveEstimate | Cue], since: float = 0.0) -> None:
+        for event in events:
             if self._spliced:
-                estimate = replace(estimate, time=round(estimate.time + self._spliced, 6))
-            self._meter.watch(estimate, 1 / self.rate)
-            estimate = self._smoother(estimate)
-            if since - _SLACK <= estimate.time <= self._duration + _SLACK:
-                for sink in self.sinks:
-                    sink.estimate(estimate)
-
-    def _set_status(self, status: InputStatus) -> None:
-        if status != self._status:
-            self._status = status
-            for sink in self.sinks:
-                sink.status(status)
+                event = replace(event, time=round(event.time + self._spliced, 6))
+            is_due = since - _SLACK <= event.time <= self._duration + _SLACK
+            if isinstance(event, Cue):
+                if is_due:
+                    self.dispatcher.cue(event)
+                continue
+            self._meter.watch(event, 1 / self.rate)
+            estimate = self._smoother(event)
+            if is_due:
+                self.dispatcher.estimate(estimate)

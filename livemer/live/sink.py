@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from livemer.audio.events import InputStatus, Start
-from livemer.estimate import Estimate
+from livemer.estimate import Cue, Estimate
 
 
 @dataclass(frozen=True)
@@ -17,14 +17,20 @@ class Health:
 class Sink:
     """An output overrides what it cares about. All are called on the session's thread."""
 
+    freezes = True
+    """Whether it gets the held values while the outputs are frozen. A record does not."""
+
     def start(self, start: Start) -> None:
         """The input opened or reopened, or playback jumped."""
 
     def estimate(self, estimate: Estimate) -> None:
         """A window is complete."""
 
+    def cue(self, cue: Cue) -> None:
+        """Follows the estimate that brought it. A stop comes before the status that caused it."""
+
     def status(self, status: InputStatus) -> None:
-        """The input was lost, was paused or came back."""
+        """The input was lost, was paused, came back or has ended."""
 
     def health(self, health: Health) -> None:
         """Called ten times a second, just after the estimate if there is one."""

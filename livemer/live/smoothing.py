@@ -3,7 +3,7 @@
 import math
 from dataclasses import replace
 
-from livemer.estimate import FIELDS, Estimate, mood_at
+from livemer.estimate import FIELDS, LiveEstimate
 
 _VALUES = [name for name in FIELDS if name.startswith(("arousal", "valence"))]
 
@@ -13,12 +13,12 @@ class Smoother:
 
     def __init__(self, seconds: float) -> None:
         self._seconds = seconds
-        self._last: Estimate | None = None
+        self._last: LiveEstimate | None = None
 
     def reset(self) -> None:
         self._last = None
 
-    def __call__(self, estimate: Estimate) -> Estimate:
+    def __call__(self, estimate: LiveEstimate) -> LiveEstimate:
         if not self._seconds or estimate.state != "music":
             return estimate
         if last := self._last:
@@ -27,7 +27,6 @@ class Smoother:
                 name: kept * getattr(last, name) + (1 - kept) * getattr(estimate, name)
                 for name in _VALUES
             }
-            values["mood"] = mood_at(values["arousal"], values["valence"])
             estimate = replace(estimate, **values)
         self._last = estimate
         return estimate

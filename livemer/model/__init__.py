@@ -2,18 +2,18 @@
 
 from livemer.model.model import Model
 from livemer.model.storage import (
-    context_digest,
     load_model,
     model_digest,
     save_model,
     shipped_model_path,
+    summary_digest,
 )
 
 __all__ = [
     "Model",
-    "context_digest",
     "load_model",
     "model_digest",
     "save_model",
     "shipped_model_path",
+    "summary_digest",
 ]

@@ -107,7 +107,7 @@ class ContextFilter:
         song = self._heard(row, place, clarity, mean_db, peak_db) if state == "music" else None
         if share < 1:
             if song and self._song:
-                return _between(self._song.context, song.context, share)
+                return between(self._song.context, song.context, share)
         else:
             self._state, self._evidence = state, evidence
             self._pause, self._unbroken = (0, self._unbroken + 1) if song else (self._pause + 1, 0)
@@ -151,7 +151,7 @@ class ContextFilter:
         return _Song(observer, memories, context)
 
 
-def _between(before: Context, after: Context, share: float) -> Context:
+def between(before: Context, after: Context, share: float) -> Context:
     names = ("mean", "seconds", "swell_db", "clarity")
     ends = {name: (getattr(before, name), getattr(after, name)) for name in names}
     return after._replace(**{name: a + share * (b - a) for name, (a, b) in ends.items()})

@@ -70,7 +70,7 @@ def migrated(model: Document) -> Document:
         "song_heads": [*map(_head, old["songs"])],
         "rankers": old["rankers"],
         "least_music": 0.25,
-        "personal": old["personal"],
+        "personal": old["personal"] and old["personal"] | {"std_scale": np.ones(2)},
         "provenance": old["provenance"],
     }
 

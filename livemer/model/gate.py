@@ -1,6 +1,6 @@
 """Telling music from silence, talk and noise."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from livemer.estimate import State
 
@@ -19,6 +19,10 @@ class Gate:
     """Below this there is no sound to judge."""
     quiet_db: float
     """What is not music is silence below this. Music is music at any level."""
+
+    def opened(self) -> "Gate":
+        """One that no log odds can close."""
+        return replace(self, bias=1e6)
 
     def step(
         self, state: State, evidence: float, log_odds: float, mean_db: float

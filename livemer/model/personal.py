@@ -1,6 +1,6 @@
 """One listener's correction to a model's estimates."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
@@ -17,8 +17,12 @@ class Personal:
     """(2, 2): how much the model's own arousal and valence move each axis."""
     offset: Array
     """(2,)"""
+    std_scale: Array = field(default_factory=lambda: np.ones(2))
+    """(2,): multiplies each standard deviation."""
+
+    def shift(self, inputs: Array, values: Array) -> Array:
+        return inputs @ self.input_weights + values @ self.value_weights + self.offset
 
     def adjust(self, inputs: Array, values: Array) -> Array:
         """The listener's (n, 2) arousal and valence, given (n, K) inputs and the model's values."""
-        shift = inputs @ self.input_weights + values @ self.value_weights + self.offset
-        return np.clip(values + shift, -1.0, 1.0)
+        return np.clip(values + self.shift(inputs, values), -1.0, 1.0)

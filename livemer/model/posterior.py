@@ -1,7 +1,8 @@
 """A fitted Gaussian process, exact or sparse, evaluated in NumPy."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 
 import numpy as np
 
@@ -37,17 +38,29 @@ class Posterior:
             variance[rows] = prior - np.square(cross @ self._root).sum(axis=1)
         return mean, np.maximum(variance, 1e-9)
 
+    def term_means(self, inputs: Array) -> Array:
+        """(n, terms): with `offset`, they add up to the mean."""
+        weights = self.weights.astype(float)
+        return np.array([cross @ weights for cross, _ in self._term_covariances(inputs)]).T
+
+    @cached_property
+    def typical_term_means(self) -> Array:
+        """Over a sample of the inducing points, which are training music."""
+        return self.term_means(self.inducing[:: len(self.inducing) // _BATCH + 1]).mean(axis=0)
+
     def _covariances(self, inputs: Array) -> tuple[Array, Array]:
+        crosses, priors = zip(*self._term_covariances(inputs), strict=True)
+        return reduce(np.add, crosses), reduce(np.add, priors)
+
+    def _term_covariances(self, inputs: Array) -> Iterator[tuple[Array, Array]]:
+        """Each term's, with the inducing points and with the inputs themselves."""
         scaled = (inputs * self.relevance).astype(np.float32)
-        cross = np.zeros((len(inputs), len(self.weights)), np.float32)
-        prior = np.zeros(len(inputs), np.float32)
         for term in self.terms:
             points, lengths = self._points[term.start, term.stop]
             part = scaled[:, term.start : term.stop]
             products, own = part @ points, np.vecdot(part, part)
-            cross += term.of(products, np.maximum(own[:, None] + lengths - 2 * products, 0))
-            prior += term.of(own, np.zeros_like(own))
-        return cross, prior
+            distances = np.maximum(own[:, None] + lengths - 2 * products, 0)
+            yield term.of(products, distances), term.of(own, np.zeros_like(own))
 
     @cached_property
     def _points(self) -> dict[tuple[int, int], tuple[Array, Array]]:

@@ -144,7 +144,9 @@ _GP = record(
 )
 _VARIANCE = record(VarianceModel, {"term_weights": ARRAY, "input_weights": ARRAY})
 _HEAD = record(Head, {"gp": _GP, "variance": _VARIANCE, "quantiles": ARRAY})
-_PERSONAL = record(Personal, {"input_weights": ARRAY, "value_weights": ARRAY, "offset": ARRAY})
+_PERSONAL = record(
+    Personal, {"input_weights": ARRAY, "value_weights": ARRAY, "offset": ARRAY, "std_scale": ARRAY}
+)
 
 MODEL = record(
     Model,

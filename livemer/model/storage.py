@@ -30,14 +30,14 @@ def shipped_model_path() -> Path:
     return home / "models" / "default.npz"
 
 
-def load_model(model: Model | str | Path | None = None) -> Model:
+def load_model(model: Model | str | Path | None = None, *, assume_music: bool = False) -> Model:
     """The model in a file, by default the shipped one. A file is read once until it changes."""
-    if isinstance(model, Model):
-        return model
-    path = shipped_model_path() if model is None else Path(model)
-    with _naming(path):
-        status = path.stat()
-        return _loaded(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+    if not isinstance(model, Model):
+        path = shipped_model_path() if model is None else Path(model)
+        with _naming(path):
+            status = path.stat()
+            model = _loaded(path, (status.st_ino, status.st_size, status.st_mtime_ns))
+    return model.assuming_music if assume_music else model
 
 
 def save_model(model: Model, path: str | Path) -> None:
@@ -68,9 +68,9 @@ def model_digest(model: Model) -> str:
     return archive.digest(schema.MODEL.dump(model))
 
 
-def context_digest(model: Model) -> str:
-    """Equal for two models exactly when each can use the other's contexts and song summaries."""
-    settings = schema.CONTEXT.dump(model.context)
+def summary_digest(model: Model) -> str:
+    """Equal for two models exactly when each can use the other's summaries of songs."""
+    settings = schema.CONTEXT.dump(model.context) | {"memory": None}  # No summary uses it.
     return archive.digest([digest_of(model.front_ends), settings, model.least_music])
 
 

@@ -40,7 +40,7 @@ def check(model: Model) -> None:
             head.rank(head.variance.std(VarianceModel.terms(np.ones(1), conditions), inputs))
     values = (inputs @ model.rankers * model.per_swell_db).reshape(1, len(AXES))
     if model.personal:
-        model.personal.adjust(inputs, values)
+        (model.personal.adjust(inputs, values) * model.personal.std_scale).reshape(len(AXES))
 
 
 def _check_gp(head: Head, inputs: int) -> None:

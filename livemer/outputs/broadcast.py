@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+import math
 import socket
 import threading
 import time
@@ -13,12 +14,14 @@ from typing import Any
 
 from websockets import CloseCode
 from websockets.asyncio.server import ServerConnection, broadcast
+from websockets.http11 import Request, Response
 
 from livemer import __version__
 from livemer.audio.events import InputStatus, Start
-from livemer.estimate import Estimate
+from livemer.estimate import LIVE_FIELDS, Cue, Estimate
 from livemer.live.sink import Health, Sink
 from livemer.web.access import Access
+from livemer.web.responses import respond
 from livemer.web.server import WebServer
 
 PROTOCOL_VERSION = 1
@@ -28,6 +31,7 @@ MOST_CLIENTS = 900
 MOST_UNSENT_BYTES = 1 << 19
 """A client that falls this far behind is cut off."""
 
+_POLLING_SECONDS = 120
 _SYSTEM_BUFFER_BYTES = 1 << 17
 _PAGE = Path(__file__).with_name("visualiser") / "index.html"
 
@@ -38,7 +42,14 @@ class Broadcaster(Sink):
     def __init__(
         self, *, port: int, access: Access, rate: int, report: Callable[[str], None]
     ) -> None:
-        self._server = WebServer(_PAGE, self._subscribe, port=port, access=access, report=report)
+        self._server = WebServer(
+            _PAGE,
+            self._subscribe,
+            port=port,
+            access=access,
+            routes={"/state": self._send_state},
+            report=report,
+        )
         self.url, self.port = self._server.url, self._server.port
         self._rate = rate
         self._clients: set[ServerConnection] = set()
@@ -46,7 +57,8 @@ class Broadcaster(Sink):
         self._input: InputStatus = "ok"
         self._source: str | None = None
         self._hint: str | None = None
-        self._sent_at = time.monotonic()
+        self._time: float | None = None
+        self._sent_at, self._polled_at = time.monotonic(), -math.inf
 
     @contextmanager
     def serving(self) -> Iterator[None]:
@@ -58,11 +70,18 @@ class Broadcaster(Sink):
     def clients(self) -> int:
         return len(self._clients)
 
+    @property
+    def is_in_use(self) -> bool:
+        return bool(self._clients) or time.monotonic() - self._polled_at < _POLLING_SECONDS
+
     def start(self, start: Start) -> None:
         self._on_loop(self._begin, start)
 
     def estimate(self, estimate: Estimate) -> None:
         self._on_loop(self._send_estimate, estimate.as_row())
+
+    def cue(self, cue: Cue) -> None:
+        self._on_loop(self._send, {"type": "cue", **cue.as_row()})
 
     def status(self, status: InputStatus) -> None:
         self._on_loop(self._send_status, status)
@@ -85,18 +104,28 @@ class Broadcaster(Sink):
         done.wait()
 
     def _begin(self, start: Start) -> None:
-        # Clients get a piece's name, but not the folders that it is in.
-        name = Path(start.name).name if start.length else start.name
-        name = name.encode(errors="replace").decode()
-        if name != self._source:
-            self._source = name
-            self._send({"type": "source", "name": name})
+        self._history.clear()
+        self._time = round(start.time + start.run_up, 6)
+        if start.is_seek:
+            self._send({"type": "seek", "time": self._time})
+        else:
+            self._source = start.title.encode(errors="replace").decode()
+            self._send({"type": "source", "name": self._source, "time": self._time})
 
     def _send_estimate(self, row: dict[str, Any]) -> None:
-        if self._history and row["time"] <= self._history[-1]["time"]:
-            self._history.clear()
+        self._time = row["time"]
         self._history.append(row)
         self._send({"type": "estimate", **row})
+
+    async def _send_state(self, request: Request, _query: dict[str, str]) -> Response:
+        self._polled_at = time.monotonic()
+        is_current = self._history and self._input in ("ok", "paused")
+        latest = self._history[-1] if is_current else dict.fromkeys(LIVE_FIELDS)
+        state = latest | {"time": self._time, "input": self._input, "source": self._source}
+        response = respond(json.dumps(state).encode(), "application/json")
+        for origin in request.headers.get_all("Origin"):  # The server has admitted it.
+            response.headers["Access-Control-Allow-Origin"] = origin
+        return response
 
     def _send_status(self, status: InputStatus) -> None:
         self._input = status
@@ -136,6 +165,7 @@ class Broadcaster(Sink):
             "input": self._input,
             "history": list(self._history),
             "hint": self._hint,
+            "time": self._time,
         }
         # With no await between these two, no estimate is missed or sent twice.
         broadcast([client], json.dumps(hello))

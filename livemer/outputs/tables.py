@@ -2,7 +2,7 @@
 
 import csv
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from livemer.text import printable
@@ -50,6 +50,15 @@ class RowWriter:
             self._stream.write("  ".join(line).rstrip() + "\n")
 
 
+def write_rows(
+    rows: Iterable[Mapping[str, Any]], fields: Sequence[str], format: str, stream: TextIO
+) -> None:
+    writer = RowWriter(stream, format, fields)
+    for row in rows:
+        writer.write(row)
+    writer.close()
+
+
 def spreadsheet_text(text: str) -> str:
     """`text` such that a spreadsheet shows it, and does not run it."""
     text = printable(text)
@@ -59,4 +68,4 @@ def spreadsheet_text(text: str) -> str:
 def _cell(value: Any) -> str:
     if value is None:
         return ""
-    return f"{value:.2f}" if isinstance(value, float) else printable(str(value))
+    return f"{value:z.2f}" if isinstance(value, float) else printable(str(value))

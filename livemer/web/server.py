@@ -31,6 +31,7 @@ Route = Callable[[Request, dict[str, str]], Awaitable[Response]]
 HANDSHAKE_SECONDS = 10
 MOST_CONNECTIONS = 480 if os.name == "nt" else 1 << 20
 """On Windows, the event loop fails with over 512 sockets."""
+_REFUSED_PAGE = Path(__file__).with_name("shared") / "refused.html"
 _MOST_REFUSALS_REPORTED = 20
 _IN_USE = (errno.EADDRINUSE, 10048)  # Windows has a number of its own.
 # Not `mimetypes`: on Windows it follows the registry, which often has .js wrong.
@@ -166,7 +167,9 @@ class WebServer:
         if not self._access.allows_origin(origin or None, host):
             return self._refuse_origin(origin)
         if not self._access.allows_token(query.get("token", "")):
-            return refuse(HTTPStatus.FORBIDDEN, "Open the whole link that livemer printed.")
+            if path == "/" and not upgrade:
+                return respond(_REFUSED_PAGE.read_bytes(), _TYPES[".html"], HTTPStatus.FORBIDDEN)
+            return refuse(HTTPStatus.FORBIDDEN, "Use the whole link that livemer printed.")
         if upgrade.lower() == "websocket":
             return None
         if path == "/":

@@ -14,7 +14,7 @@ def inputs(*names):
 
 
 def test_a_name_picks_one_input_or_says_why_not():
-    listed = inputs("Microphone (Scarlett 2i2 USB Au", "Mic", "Microphone (Scarlett 2i2 USB Audio)")
+    listed = inputs("Microphone (Scarlett 2i2 USB Audio)", "Mic")
     assert named_input("scarlett", listed).index == 0
     assert named_input("MIC", listed).index == 1
     with pytest.raises(LivemerError, match=r"several.*Mic 1; Mic 10"):
@@ -34,7 +34,9 @@ def test_on_macos_system_audio_is_a_loopback_device_or_advice():
 
 def test_on_windows_system_audio_is_the_default_output_and_never_a_mix():
     mixes = inputs("Stereomix (Realtek Audio)", "Voicemeeter Out B1 (VB-Audio Voicemeeter VAIO)")
-    outputs = [Input(name, -1, 2, 48_000, name == "Phones", "loopback") for name in ("TV", "Phones")]
+    outputs = [
+        Input(name, -1, 2, 48_000, name == "Phones", "loopback") for name in ("TV", "Phones")
+    ]
     assert system_input([*mixes, *outputs], "win32").name == "Phones"
     with pytest.raises(LivemerError, match="output device"):
         system_input(mixes, "win32")

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 
 from livemer import LivemerWarning, track
+from livemer.audio.events import Start
 from livemer.audio.file import AudioFile
 from livemer.audio.pipe import PipeSource
 from livemer.audio.search import find_audio
@@ -54,9 +55,13 @@ def test_a_chained_ogg_is_one_song_after_another(tmp_path, second):
         assert heard(path, start=start) == whole[start:]
     assert heard(path, start=3, duration=2) == [400, 500]
     with open(path, "rb") as pipe:
-        start, *events = (each for each in PipeSource(pipe.fileno()).events() if each is not None)
-    blocks = [event for event in events if isinstance(event, np.ndarray)]
-    assert melody(np.concatenate(blocks), start.sample_rate) == whole
+        runs = []
+        for event in PipeSource(pipe.fileno()).events():
+            if isinstance(event, Start):
+                runs.append((event.sample_rate, []))
+            elif isinstance(event, np.ndarray):
+                runs[-1][1].append(event)
+    assert [x for rate, blocks in runs for x in melody(np.concatenate(blocks), rate)] == whole
 
 
 def test_a_recording_that_stops_within_the_next_songs_headers(tmp_path):
@@ -172,7 +177,7 @@ def test_an_old_flac_whose_timestamps_run_wild(tmp_path):
         ("a.wv", "wavpack", None),
         ("a.weba", "libopus", "webm"),
         ("a.eac3", "eac3", None),
-        ("a.dts", "dca", None),
+        ("a.ac3", "ac3", None),
         ("a.wma", "pcm_s16le", None),
         ("a.caf", "alac", None),
     ],

@@ -24,6 +24,8 @@ WRITERS = {
     f"playlist sad happy {LIBRARY} -o OUT": ".m3u8",
     f"annotate {LIBRARY} --export OUT": ".csv",
     f"adapt {LIBRARY} -o OUT": ".npz",
+    "adapt ratings.csv -o OUT": ".npz",
+    "evaluate ratings.csv --predictions OUT": ".csv",
     "train ratings.csv -o OUT": ".npz",
     "evaluate ratings.csv --json OUT": ".json",
 }
@@ -51,7 +53,8 @@ def home(template, tmp_path, monkeypatch, capsys):
         before, _ = contents(), capsys.readouterr()
         assert main(command.split()) == 1
         assert contents() == before
-        [line] = capsys.readouterr().err.splitlines()
+        *reports, line = capsys.readouterr().err.splitlines()
+        assert all("clips" in report for report in reports)
         return line
 
     return refusal

@@ -5,19 +5,17 @@ import io
 import json
 import resource
 import signal
-import socket
 import subprocess
 
 import av
 import numpy as np
 import pytest
-from pythonosc.osc_message import OscMessage
 
 from livemer import track
 from livemer.audio.pipe import PipeSource, RawFormat
 from livemer.demo.sound import DemoSound
 from livemer.errors import LivemerError
-from livemer.estimate import Estimate
+from livemer.estimate import LIVE_FIELDS, Estimate
 from livemer.live.smoothing import Smoother
 from tests.rig import Running, receive, subscribe, wait_until
 from tests.support import LIVEMER, run_livemer
@@ -106,7 +104,8 @@ def test_a_pipe_gives_the_rows_of_file_and_records_them(song, tmp_path):
         live.feed(song.read_bytes())
         assert live.finish() == 0
     expected = [estimate.as_row() for estimate in track(song, rate=10)]
-    assert live.rows == [pytest.approx(row, abs=2e-3) for row in expected]
+    assert live.estimates == [pytest.approx(row, abs=2e-3) for row in expected]
+    assert list(live.rows[0]) == list(LIVE_FIELDS)
     assert list(map(json.loads, (tmp_path / "night.jsonl").read_text().splitlines())) == live.rows
 
 
@@ -170,35 +169,6 @@ def test_a_closed_pipe_ends_it_quietly():
         assert all(line.startswith(b"livemer: ") for line in process.stderr)
 
 
-def test_osc_sends_shares_remaps_and_holds_through_silence(music):
-    with socket.socket(type=socket.SOCK_DGRAM) as receiver:
-        receiver.bind(("127.0.0.1", 0))
-        receiver.settimeout(60)
-        osc = ("--osc", f"127.0.0.1:{receiver.getsockname()[1]}", "--rate", 1)
-        remap = ("--osc-map", "arousal=/composition/master", "--osc-map", "mood=")
-        with Running(*RAW, *osc, *remap) as live:
-            live.feed(music[: 4 * RATE].tobytes() + bytes(8 * 3 * RATE))
-            frames = [{}]
-            while len(frames) < 2 or frames[-2]["/livemer/state"] != "lost" or len(frames) < 9:
-                message = OscMessage(receiver.recv(999))
-                (frames[-1][message.address],) = message.params
-                frames += [{}] * (message.address == "/livemer/state")
-    *_, (row, playing) = (
-        pair
-        for pair in zip(
-            live.rows, [f for f in frames if f.get("/livemer/state") != "lost"], strict=False
-        )
-        if pair[0]["state"] == "music"
-    )
-    assert playing["/composition/master"] == pytest.approx((row["arousal"] + 1) / 2, abs=1e-3)
-    assert playing["/livemer/valence"] == pytest.approx((row["valence"] + 1) / 2, abs=1e-3)
-    assert playing["/livemer/valence_rank"] == pytest.approx(row["valence_rank"], abs=1e-3)
-    assert not {"/livemer/arousal", "/livemer/mood"} & playing.keys()
-    assert all(0 <= value <= 1 for value in playing.values() if value != "music")
-    assert frames[-3] == playing | {"/livemer/state": "silence", "/livemer/music": 0}
-    assert frames[-2] == playing | {"/livemer/state": "lost", "/livemer/music": 0}
-
-
 @pytest.mark.parametrize("rate", [1, 10])
 def test_smoothing_covers_63_percent_of_a_step_in_its_time(rate):
     def at(time, value):
@@ -208,7 +178,6 @@ def test_smoothing_covers_63_percent_of_a_step_in_its_time(rate):
     smoother(at(0, -1.0))
     *_, last = (smoother(at(step / rate, 1.0)) for step in range(1, 2 * rate + 1))
     assert last.arousal == pytest.approx(1 - 2 / np.e)
-    assert last.mood == "intense"
     assert smoother(Estimate(3, "silence")) == Estimate(3, "silence")
 
 
@@ -232,6 +201,14 @@ def test_smooth_calms_the_rows(song):
         "- --osc 7000",
         "- --osc 127.0.0.1:7000 --osc-map joy=/x",
         "- --osc-map arousal=/x",
+        *(
+            f"- --osc 127.0.0.1:7000 --osc-map arousal={x}"
+            for x in ("/a*", "/a//b", "/{a}", "/é", "a")
+        ),
+        "- --pixels 3",
+        "- --sacn 127.0.0.1 --universe 0",
+        "- --artnet 127.0.0.1 --pixels 161",
+        "- --midi nothing-of-this-name",
         "- --smooth nan",
         "- --duration 0",
         "- --port 99999",

@@ -11,6 +11,7 @@ import pytest
 from livemer import track
 from livemer.demo.score import MOVEMENTS
 from livemer.demo.sound import DemoSound
+from livemer.estimate import FIELDS
 from tests.rig import Running, Terminal, receive, subscribe, wait_until, write_wav
 from tests.support import run_livemer
 
@@ -55,7 +56,7 @@ def test_without_an_output_it_plays_in_real_time_and_past_a_bad_file(no_sound_ca
     assert time.monotonic() - began > 2
     assert live.said("test_playback.py: ") and live.said("playing silently")
     expected = track(song, rate=10, start=10, duration=2.5)
-    assert live.rows == [
+    assert live.estimates == [
         pytest.approx({"file": str(song)} | e.as_row(), abs=2e-3) for e in expected
     ]
 
@@ -92,7 +93,7 @@ def test_the_ui_pauses_and_seeks_and_clients_follow(song):
         terminal.press("\x1b[C")
         ahead = receive(client, "estimate")
         assert ahead["time"] >= 6
-        assert ahead == pytest.approx({"type": "estimate"} | whole[ahead["time"]], abs=2e-3)
+        assert {x: ahead[x] for x in FIELDS} == pytest.approx(whole[ahead["time"]], abs=2e-3)
         terminal.press("\x1b[D")
         assert receive(client, "estimate")["time"] == ahead["time"] - 5
         terminal.press(" ")
@@ -103,6 +104,30 @@ def test_the_ui_pauses_and_seeks_and_clients_follow(song):
         terminal.press("n")
         assert terminal.finish() == 0
     assert "Traceback" not in terminal.text
+
+
+def test_one_key_freezes_the_outputs_and_another_forgets_the_range(song):
+    def numbers(message):
+        return {name: value for name, value in message.items() if name != "time"}
+
+    with (
+        Terminal("file", "--play", "--mute", "--port", 0, song) as terminal,
+        subscribe(terminal.address) as client,
+    ):
+        receive(client, "cue", cue="start")
+        receive(client, "estimate", time=4)
+        terminal.press("r")
+        receive(client, "estimate", arousal_show_rank=0.5, valence_show_rank=0.5)
+        terminal.press("f")
+        wait_until(lambda: "frozen" in terminal.text)
+        held = receive(client, "estimate", time=8)
+        assert numbers(receive(client, "estimate", time=9)) == numbers(held)
+        terminal.press("f")
+        assert numbers(receive(client, "estimate", time=11)) != numbers(held)
+        terminal.press("q")
+        receive(client, "cue", cue="stop")
+        receive(client, "status", input="ended")
+    assert "START" in terminal.text and "energy" in terminal.text and "clarity" in terminal.text
 
 
 @pytest.mark.parametrize("size", [(80, 24), (200, 60), (20, 6)])

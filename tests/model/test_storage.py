@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 from livemer import LivemerError, Tracker
-from livemer.model import context_digest, load_model, model_digest, save_model, shipped_model_path
+from livemer.model import load_model, model_digest, save_model, shipped_model_path, summary_digest
 from livemer.model.storage import load_network, save_network
 from tests.sounds import RATE, tune
 from tests.support import ROOT
@@ -78,7 +78,7 @@ def test_a_changed_file_is_read_again(tmp_path):
     save_model(replace(before, provenance={"note": "changed"}), path)
     after = load_model(path)
     assert model_digest(after) != model_digest(before)
-    assert context_digest(after) == context_digest(before)
+    assert summary_digest(after) == summary_digest(before)
 
 
 WEIGHTS = "model.second_heads.0.gp.weights.npy"

@@ -32,7 +32,7 @@ def address_of(server):
 
 
 def test_a_latecomer_gets_the_last_minute_then_every_estimate(broadcaster):
-    broadcaster.start(Start("/home/me/song.mp3", 44_100, 2, length=200))
+    broadcaster.start(Start("/home/me/song.mp3", 44_100, 2, is_file=True))
     for tenth in range(1, 701):
         broadcaster.estimate(estimate(tenth / 10))
     with subscribe(address_of(broadcaster)) as client:
@@ -43,9 +43,35 @@ def test_a_latecomer_gets_the_last_minute_then_every_estimate(broadcaster):
         assert list(json.loads(client.recv(60))) == ["type", *FIELDS]
         broadcaster.status("paused")
         assert json.loads(client.recv(60)) == {"type": "status", "input": "paused"}
-    broadcaster.estimate(estimate(5))
+
+
+def test_a_seek_or_a_new_song_leaves_nothing_of_the_old_one(broadcaster):
     with subscribe(address_of(broadcaster)) as client:
-        assert [row["time"] for row in receive(client, "hello")["history"]] == [5]
+        receive(client, "hello")
+        for start, told in [
+            (Start("/a/intro.mp3", 8000, 1, is_file=True), {"type": "source", "name": "intro.mp3"}),
+            (Start("/b/intro.mp3", 8000, 1, is_file=True), {"type": "source", "name": "intro.mp3"}),
+            (Start("/b/intro.mp3", 8000, 1, 10, run_up=20, is_seek=True), {"type": "seek"}),
+        ]:
+            broadcaster.estimate(estimate(5))
+            broadcaster.start(start)
+            assert receive(client, **told)["time"] == start.time + start.run_up
+            with subscribe(address_of(broadcaster)) as latecomer:
+                hello = receive(latecomer, "hello")
+            assert (hello["history"], hello["time"]) == ([], start.time + start.run_up)
+
+
+def test_the_state_is_the_latest_estimate_and_never_a_stale_one(broadcaster):
+    def state(**headers):
+        response = get(broadcaster.port, "/state", **headers)
+        return json.loads(response.body) if response.status == 200 else response.status
+
+    assert state()["mood"] is None
+    broadcaster.estimate(estimate(3))
+    assert state() == estimate(3).as_row() | {"input": "ok", "source": None}
+    assert state(Origin="https://foe.example") == state(Host="foe.example") == 403
+    broadcaster.status("lost")
+    assert (state()["mood"], state()["input"]) == (None, "lost")
 
 
 def test_a_stalled_client_is_cut_off_and_the_others_lose_nothing(broadcaster):
@@ -93,7 +119,8 @@ def test_the_command_refuses_other_sites_and_a_busy_port():
 def test_serving_beyond_loopback_prints_a_link_with_its_token():
     with Running("listen", "-", "--host", "0.0.0.0") as live:
         port, query = re.search(r":(\d+)/(\?token=\S{16,})", live.address).groups()
-        assert get(int(port), "/").status == 403
+        assert get(int(port), "/").status == get(int(port), "/state").status == 403
+        assert get(int(port), f"/state{query}").status == 200
         assert get(int(port), f"/{query}", Host="stage.local").status == 200
         with pytest.raises(InvalidStatus), subscribe(f"ws://127.0.0.1:{port}/"):
             pass

@@ -128,6 +128,7 @@ def test_a_scan_renews_a_library_without_mixing_models_and_keeps_its_judgements(
     assert "earlier model" in library.run("find", "--like", folder / "1.wav", status=1).err
 
     library.run("scan", folder)
+    assert library.sql("SELECT count(*) FROM features") == [(0,)]
     assert library.run("find", "--mood", "calm").err == ""
     assert {row["arousal"] for row in library.everything().values()}.isdisjoint(before)
     assert library.sql("SELECT * FROM judgements") == judgements

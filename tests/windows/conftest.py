@@ -52,7 +52,11 @@ def windows():
     with SoundServer() as server:
         server.start()
         machine = Windows(server)
-        quiet = {"capture_output": False, "stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}
+        quiet = {
+            "capture_output": False,
+            "stdout": subprocess.DEVNULL,
+            "stderr": subprocess.DEVNULL,
+        }
         (FOLDER / "prefix").mkdir(exist_ok=True)
         # Kept running, Wine's services start once, and hold none of a test's pipes open.
         machine.call("wineserver", "--persistent", **quiet)

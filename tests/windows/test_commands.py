@@ -49,7 +49,11 @@ def test_file_expands_a_pattern_writes_utf_8_and_agrees_with_linux(windows, home
 
 
 def test_rank_finds_home_and_uses_every_core(windows, home):
-    [profile] = (x for x in (windows.python.parents[1] / "prefix/drive_c/users").iterdir() if x.name != "Public")
+    [profile] = (
+        x
+        for x in (windows.python.parents[1] / "prefix/drive_c/users").iterdir()
+        if x.name != "Public"
+    )
     (folder := profile / "Many").mkdir(exist_ok=True)
     for number in range(52):
         shutil.copy(home / "Music/b.flac", folder / f"{number}.flac")
@@ -66,9 +70,14 @@ def test_the_docs_quoting_works_in_cmd(windows, home):
 
 def test_nothing_is_replaced_unasked_in_any_spelling(windows, home):
     windows.run("file", "Music\\b.flac", "-o", "plot.png", cwd=home)
-    assert "--overwrite" in windows.run("file", "Music\\b.flac", "-o", "PLOT.png", cwd=home, status=1)[1]
+    assert (
+        "--overwrite"
+        in windows.run("file", "Music\\b.flac", "-o", "PLOT.png", cwd=home, status=1)[1]
+    )
     windows.run("file", "Music\\b.flac", "-o", "PLOT.png", "--overwrite", cwd=home)
-    refusal = windows.run("file", "Music\\b.flac", "-o", "music\\B.FLAC", "--overwrite", cwd=home, status=1)
+    refusal = windows.run(
+        "file", "Music\\b.flac", "-o", "music\\B.FLAC", "--overwrite", cwd=home, status=1
+    )
     assert "also an input" in refusal[1] and not list(home.glob(".livemer*"))
 
 
@@ -85,10 +94,14 @@ def test_demo(windows, home):
 
 
 def test_a_folder_in_another_case_is_not_indexed_twice(windows, home):
-    assert "0 analysed, 4 unchanged" in windows.run("scan", "music", "--library", "l.db", cwd=home)[1]
+    assert (
+        "0 analysed, 4 unchanged" in windows.run("scan", "music", "--library", "l.db", cwd=home)[1]
+    )
     # As on macOS, where the system's own call keeps the spelling that was typed.
     code = "import pathlib, livemer.audio.search as s; print(s.as_listed(pathlib.Path('MUSIC').absolute()).name)"
-    assert windows.call(windows.wine, windows.python, "-c", code, cwd=home).stdout.strip() == b"Music"
+    assert (
+        windows.call(windows.wine, windows.python, "-c", code, cwd=home).stdout.strip() == b"Music"
+    )
 
 
 def test_find_playlist_annotate_and_adapt(windows, home):
@@ -100,7 +113,9 @@ def test_find_playlist_annotate_and_adapt(windows, home):
     run("playlist", "calm", "excited", "--songs", 4, "-o", "set.m3u8")
     assert "\\Music\\歌.flac" in (home / "set.m3u8").read_text(encoding="utf-8")
     with closing(sqlite3.connect(home / "l.db")) as database, database:
-        query = "INSERT INTO judgements (a, b, axis, winner, rater) VALUES (?, ?, 'arousal', 'a', '')"
+        query = (
+            "INSERT INTO judgements (a, b, axis, winner, rater) VALUES (?, ?, 'arousal', 'a', '')"
+        )
         database.executemany(query, [(1, 2), (2, 3), (3, 4)])
     run("annotate", "--export", "pairs.csv")
     assert len((home / "pairs.csv").read_bytes().splitlines()) == 4
@@ -150,7 +165,11 @@ def test_each_input_is_listed_once_and_can_be_heard(windows, song):
 
 
 def test_a_file_is_played(windows, home):
-    heard = rows(windows.run("file", "--play", "Music\\b.flac", "--port", 0, "--format", "jsonl", cwd=home)[0])
+    heard = rows(
+        windows.run("file", "--play", "Music\\b.flac", "--port", 0, "--format", "jsonl", cwd=home)[
+            0
+        ]
+    )
     assert heard[-1]["time"] == pytest.approx(4, abs=0.2)
 
 

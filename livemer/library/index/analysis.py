@@ -4,16 +4,14 @@ import hashlib
 from dataclasses import dataclass
 from pathlib import Path
 
-import numpy as np
-
 from livemer.arrays import Array
 from livemer.audio import TAGS
 from livemer.audio.file import AudioFile
 from livemer.audio.tags import read_tags
 from livemer.errors import LivemerError
 from livemer.library.index.database import open_library
-from livemer.library.index.scores import Summaries, summaries_of, trace_array
 from livemer.library.index.stamps import stamp_of
+from livemer.library.index.summaries import Summaries, followed
 from livemer.model import load_model, model_digest
 from livemer.song import file_windows
 
@@ -25,9 +23,10 @@ class Job:
     """What a worker needs, in few enough bytes to send with every file."""
 
     library: Path
-    front_ends_id: int
+    summariser_id: int
     model: Path | None
     model_digest: str
+    assume_music: bool
 
 
 @dataclass(frozen=True)
@@ -35,30 +34,33 @@ class Analysis:
     stamp: str | None
     fingerprint: bytes
     tags: list[str]
-    features: tuple[Array, Summaries, Array] | None
-    """Windows, summaries and trace; None if the library has this audio already."""
+    heard: tuple[Summaries, Array] | None = None
+    """Summaries and trace; None if the library has this audio already."""
+    assumed_music: bool = False
 
 
 def analyse(path: Path, job: Job) -> Analysis:
     stamp = stamp_of(path)  # First, so that a file still being written is read again next time.
     fingerprint, tags = identify(path)
     query = """
-        SELECT 1 FROM songs JOIN features ON song = id WHERE fingerprint = ? AND descriptors = ?
+        SELECT state, assumed_music FROM songs
+        LEFT JOIN summaries ON song = id AND summariser = ? WHERE fingerprint = ?
     """
     with open_library(job.library) as database:
-        if database.execute(query, [fingerprint, job.front_ends_id]).fetchone():
-            return Analysis(stamp, fingerprint, tags, None)
+        known = database.execute(query, [job.summariser_id, fingerprint]).fetchone()
+    state, assumed = known or (None, False)
+    assumed = assumed or job.assume_music
+    if state and not (assumed and state == "other"):
+        return Analysis(stamp, fingerprint, tags)
     model = load_model(job.model)
     if model_digest(model) != job.model_digest:
         raise LivemerError(f"{path}: the model changed during the scan, so scan again")
-    windows = np.vstack(list(file_windows(path, model.front_ends)))
-    contexts = model.context_filter().push(windows)
-    features = (
-        windows.astype(np.float16),
-        summaries_of(model, contexts),
-        trace_array(model, contexts),
-    )
-    return Analysis(stamp, fingerprint, tags, features)
+    if not state:
+        heard = followed(model, file_windows(path, model.front_ends))
+        if not (assumed and heard[0].whole.context.state == "other"):
+            return Analysis(stamp, fingerprint, tags, heard)
+    heard = followed(model.assuming_music, file_windows(path, model.front_ends))
+    return Analysis(stamp, fingerprint, tags, heard, assumed_music=True)
 
 
 def identify(path: Path) -> tuple[bytes, list[str]]:

@@ -2,7 +2,7 @@
 
 import sqlite3
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from livemer.errors import LivemerError
@@ -14,12 +14,16 @@ SCHEMA_VERSION = 2
 _APPLICATION_ID = int.from_bytes(LIBRARY_MARK)
 _PATIENCE = 60.0  # Seconds to wait for another command's transaction.
 
+SONG_TABLES = ("features", "summaries", "traces", "ratings")
+
 # A song is a piece of audio, and a file is a place where it was seen. What was computed or judged
 # belongs to the song. Blobs have tables of their own, so that a search reads only small rows.
+# `features` holds the windows that schema 1 stored, until a scan renews their song.
 _SCHEMA = """
 CREATE TABLE songs (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
-    fingerprint BLOB NOT NULL UNIQUE
+    fingerprint BLOB NOT NULL UNIQUE,
+    assumed_music INTEGER NOT NULL DEFAULT 0
 );
 CREATE TABLE files (
     id INTEGER PRIMARY KEY AUTOINCREMENT,
@@ -81,6 +85,13 @@ CREATE TABLE judgements (
     made TEXT NOT NULL DEFAULT CURRENT_TIMESTAMP
 )
 """
+# Deleting a song looks for the rows that refer to it.
+ADDED_IN_SCHEMA_2 = (
+    "CREATE TABLE mounts (path BLOB PRIMARY KEY)",
+    "CREATE TABLE settings (name TEXT PRIMARY KEY, value TEXT NOT NULL)",
+    *(f"CREATE INDEX {table}_by_song ON {table} (song)" for table in SONG_TABLES),
+    *(f"CREATE INDEX judgements_by_{side} ON judgements ({side})" for side in "ab"),
+)
 
 
 def default_path() -> Path:
@@ -102,6 +113,7 @@ def open_library(path: Path, *, create: bool = False) -> Iterator[Database]:
                 _create_if_empty(database)
             _check_version(database, path)
             _upgrade(database)
+            database.execute("PRAGMA foreign_keys = ON")
             yield database
     except sqlite3.Error as error:
         raise LivemerError(f"cannot use the library {path}: {error}") from error
@@ -122,10 +134,23 @@ def key_id(database: Database, key: str) -> int:
     return int(row[0])
 
 
+def data_version(database: Database) -> int:
+    """Changes whenever another connection has written."""
+    return int(database.execute("PRAGMA data_version").fetchone()[0])
+
+
+def shrink(database: Database) -> None:
+    """Gives the space back, once a third of the file is free."""
+    free, size = (database.execute(f"PRAGMA {x}_count").fetchone()[0] for x in ("freelist", "page"))
+    if 3 * free > size:
+        with suppress(sqlite3.OperationalError):  # It needs room, and the library to itself.
+            database.execute("VACUUM")
+
+
 def _create_if_empty(database: Database) -> None:
     with transaction(database):
         if not database.execute("SELECT 1 FROM sqlite_master").fetchone():
-            for statement in _SCHEMA.split(";"):  # `executescript` would end the transaction.
+            for statement in (*_SCHEMA.split(";"), *ADDED_IN_SCHEMA_2):
                 database.execute(statement)
             database.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
             database.execute(f"PRAGMA user_version = {SCHEMA_VERSION}")

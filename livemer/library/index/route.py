@@ -12,6 +12,7 @@ JOLT_WEIGHT = 1.0
 
 _SPARE_CANDIDATES = 200
 _LENGTH_WEIGHT = 1e-6  # A minute too many costs as much as straying by 0.06.
+_SAME_ARTIST_COST = 10.0  # More than any distance.
 _ROUNDS = 8
 
 
@@ -23,6 +24,10 @@ class Stops:
     openings: Array
     closings: Array
     seconds: Array
+    artists: Array
+    """Two stops with one number are kept apart."""
+    opens: bool = False
+    """Whether a route must begin with the first stop."""
 
 
 def along(path: Array, count: int) -> Array:
@@ -70,6 +75,8 @@ class _Route:
         self.stops, self.targets, self.seconds = stops, targets, seconds
         reach = len(targets) + _SPARE_CANDIDATES
         self.candidates = [nearest(stops.places, target, reach) for target in targets]
+        if stops.opens:
+            self.candidates[0] = np.zeros(1, int)
         self.used = np.zeros(len(stops.places), dtype=bool)
         self.chosen = np.empty(len(targets), dtype=int)
         # The ends choose first, so that a small collection still starts and finishes in place.
@@ -80,7 +87,7 @@ class _Route:
     def improved(self) -> Array:
         for _ in range(_ROUNDS):
             before = self.chosen.copy()
-            for slot in range(len(self.chosen)):
+            for slot in range(self.stops.opens, len(self.chosen)):
                 self._replace(slot)
                 self._swap(slot)
             if np.array_equal(before, self.chosen):
@@ -100,14 +107,21 @@ class _Route:
         """The cost of `stop` in `slot`, between the neighbours that the slot has now."""
         stops, last = self.stops, len(self.chosen) - 1
         previous, following = self.chosen[slot - 1], self.chosen[np.minimum(slot + 1, last)]
-        jolts = _squared(stops.closings[previous], stops.openings[stop]) * (slot > 0)
-        jolts += _squared(stops.closings[stop], stops.openings[following]) * (slot < last)
-        return _squared(stops.places[stop], self.targets[slot]) + JOLT_WEIGHT * jolts
+        joins = self._join(previous, stop) * (slot > 0) + self._join(stop, following) * (
+            slot < last
+        )
+        return _squared(stops.places[stop], self.targets[slot]) + joins
+
+    def _join(self, before: Array | int, after: Array | int) -> Array:
+        stops = self.stops
+        jolt = _squared(stops.closings[before], stops.openings[after])
+        return JOLT_WEIGHT * jolt + _SAME_ARTIST_COST * (
+            stops.artists[before] == stops.artists[after]
+        )
 
     def _cost(self, chosen: Array) -> float:
-        stops = self.stops
-        jolts = _squared(stops.closings[chosen[:-1]], stops.openings[chosen[1:]]).sum()
-        return float(_squared(stops.places[chosen], self.targets).sum() + JOLT_WEIGHT * jolts)
+        strays = _squared(self.stops.places[chosen], self.targets)
+        return float(strays.sum() + self._join(chosen[:-1], chosen[1:]).sum())
 
     def _replace(self, slot: int) -> None:
         self.used[self.chosen[slot]] = False
@@ -123,7 +137,9 @@ class _Route:
         after = self._slot_cost(slot, self.chosen) + self._slot_cost(slots, self.chosen[slot])
         # That sum is wrong for neighbours, which share a join, so the next slot is always tried.
         change = np.where(abs(slots - slot) > 1, after - now - now[slot], np.inf)
-        for other in (int(np.argmin(change)), min(slot + 1, len(slots) - 1)):
+        change[: self.stops.opens] = np.inf
+        best = int(np.argmin(change)) if np.isfinite(change).any() else slot
+        for other in (best, min(slot + 1, len(slots) - 1)):
             swapped = self.chosen.copy()
             swapped[[slot, other]] = swapped[[other, slot]]
             if self._cost(swapped) < self._cost(self.chosen):

@@ -47,7 +47,9 @@ def adapt(
             pairs = np.array([(row_of[made.a], row_of[made.b]) for made in usable])
             choices[axis] = Choices(pairs, np.array([_OUTCOMES[made.winner] for made in usable]))
     if not choices:
-        raise LivemerError("the judged songs lack this model's features: scan again with it")
+        raise LivemerError(
+            "the judged songs were scanned with another model: scan again with this one"
+        )
 
     summaries = list(music.values())
     inputs = song_inputs(base, summaries)
@@ -59,5 +61,6 @@ def adapt(
         agreements.append(Agreement(AXES[axis], len(made.outcomes), before, after))
     # Counts only: a model may be passed on, and should tell nothing of its maker's files or name.
     provenance = {**base.provenance, "adapted": [vars(agreement) for agreement in agreements]}
+    provenance.pop("adapted_on", None)
     personal = fit_personal(inputs, values, choices)
     return replace(base, personal=personal, provenance=provenance), agreements

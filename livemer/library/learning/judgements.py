@@ -35,6 +35,16 @@ def withdraw(database: Database, id: int | None) -> None:
     database.execute("DELETE FROM judgements WHERE id = ?", [id])
 
 
+def last_rater(database: Database) -> str:
+    """The name last typed on the tournament's page."""
+    row = database.execute("SELECT value FROM settings WHERE name = 'rater'").fetchone()
+    return row[0] if row else ""
+
+
+def remember_rater(database: Database, name: str) -> None:
+    database.execute("REPLACE INTO settings VALUES ('rater', ?)", [name])
+
+
 def load(database: Database, axis: str | None = None, rater: str | None = None) -> list[Judgement]:
     """In the order made; of every axis and every rater unless one is named."""
     rows = database.execute("SELECT a, b, axis, winner, rater FROM judgements ORDER BY id")

@@ -1,145 +1,130 @@
-"""The server behind the tournaments."""
+"""The server behind the tournaments. A sitting belongs to a name, or without one, to a tab."""
 
+import json
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from functools import partial
 
-import numpy as np
-from websockets.asyncio.server import ServerConnection
+from websockets.asyncio.server import ServerConnection, broadcast
 
 from livemer.errors import LivemerError
 from livemer.estimate import AXES
-from livemer.library.index.collection import Collection, Song
 from livemer.library.learning import judgements
-from livemer.library.learning.judgements import WINNERS, Judgement
-from livemer.library.learning.tournament import ENTRANTS, Bracket, choose_entrants
+from livemer.library.learning.judgements import WINNERS
+from livemer.library.learning.sitting import Sitting
+from livemer.library.learning.tournament import ENTRANTS
 from livemer.library.pages import previews
 from livemer.library.pages.common import STATIC, Message, audio_route, converse, describe
+from livemer.library.pages.following import FollowedLibrary
 from livemer.text import printable
 from livemer.web.access import Access
 from livemer.web.server import WebServer
 
 _LONGEST_NAME = 100
+_RESULTS = (*WINNERS, "skip")
 
 
-@dataclass
-class _Tournament:
-    axis: str
-    songs: list[Song]
-    bracket: Bracket
-    saved: list[int | None] = field(default_factory=list)
-    """For each match so far, its judgement's id, unless it was skipped."""
+class Raters:
+    def __init__(self, library: FollowedLibrary, axis: str | None, rater: str | None) -> None:
+        self._library, self._axis, self._given = library, axis, rater
+        self._sittings: dict[tuple[str, str], Sitting] = {}
+        self._seated: dict[ServerConnection, Sitting] = {}
+        Sitting(library.current, axis, "")  # Too few songs are refused before any page opens.
 
+    async def talk(self, tab: ServerConnection) -> None:
+        try:
+            await converse(tab, partial(self._answer, tab))
+        finally:
+            self._seated.pop(tab, None)
 
-class Sitting:
-    """One listener's tournaments. It outlives the page, so reloading that loses nothing."""
-
-    def __init__(self, collection: Collection, axis: str | None, rater: str) -> None:
-        """Without an `axis`, the same songs are judged on each in turn."""
-        self._collection, self._axis, self._rater = collection, axis, rater
-        self._random = np.random.default_rng()
-        self._eligible = np.ones(len(collection.ids), dtype=bool)
-        self._turn = 0
-        self._tournaments: list[_Tournament] = []
-        self._tournaments.append(self._draw())
-
-    def answer(self, message: Message) -> Message:
-        now = self._tournaments[-1]
+    async def _answer(self, tab: ServerConnection, message: Message) -> Message:
         match message:
-            case {"turn": turn} if turn != self._turn:
-                return self._state()  # A key that repeated, or a second tab: it saw another pair.
-            case {"type": "hello"}:
-                return self._state()
-            case {"type": "rater", "name": str(name)}:
-                self._rater = printable(name.strip())[:_LONGEST_NAME]
-                return self._state()
-            case {"type": "choose", "result": result, "turn": _} if result in (*WINNERS, "skip"):
-                self._choose(now, result)
-            case {"type": "undo", "turn": _}:
-                self._undo()
-            case {"type": "next", "turn": _}:
-                self._tournaments.append(self._draw())
-            case {"type": "axis", "axis": axis, "turn": _} if axis in (*AXES, None):
-                self._axis = axis
-                if axis not in (None, now.axis):
-                    self._tournaments.append(self._draw())
-            case _:
-                raise ValueError(message)
-        self._turn += 1
-        return self._state()
+            case {
+                "type": "hello" | "rater" as kind,
+                "tab": str(key),
+                "rater": str() | None as name,
+            }:
+                return _state(self._seat(tab, key, name, is_typed=kind == "rater"))
+        sitting, alarm = self._seated[tab], ""
+        try:
+            _act(sitting, message)
+        except LivemerError as error:
+            alarm = f"Not saved: {printable(str(error))}."
+        state = _state(sitting)
+        others = [x for x, own in self._seated.items() if own is sitting and x is not tab]
+        broadcast(others, json.dumps(state))
+        return state | {"alarm": alarm}
 
-    def _choose(self, now: _Tournament, result: str) -> None:
-        a, b = (now.songs[entrant].audio for entrant in now.bracket.pair)
-        made = Judgement(a, b, now.axis, result, self._rater)
-        saved = None if result == "skip" else judgements.save(self._collection.database, made)
-        now.saved.append(saved)
-        now.bracket.results.append(result)
+    def _seat(
+        self, tab: ServerConnection, key: str, name: str | None, *, is_typed: bool
+    ) -> Sitting:
+        database = self._library.database
+        if name is None:
+            name = judgements.last_rater(database) if self._given is None else self._given
+        name = printable(name.strip())[:_LONGEST_NAME]
+        if is_typed:
+            judgements.remember_rater(database, name)
+        if (owner := (name, "" if name else key)) not in self._sittings:
+            before = self._seated.get(tab)
+            axis = before.axis if before else self._axis
+            self._sittings[owner] = Sitting(self._library.current, axis, name, before)
+        self._seated[tab] = self._sittings[owner]
+        return self._seated[tab]
 
-    def _undo(self) -> None:
-        while len(self._tournaments) > 1 and not self._tournaments[-1].saved:
-            self._tournaments.pop()
-        if (now := self._tournaments[-1]).saved:
-            judgements.withdraw(self._collection.database, now.saved[-1])
-            now.saved.pop()
-            now.bracket.results.pop()
 
-    def _draw(self) -> _Tournament:
-        collection = self._collection
-        pairs = {
-            axis: np.array([made[:2] for made in self._made(axis)], dtype=int).reshape(-1, 2)
-            for axis in AXES
-        }
-        # The axis that is behind. When they are level, they take turns to bring in new songs.
-        turns = AXES[:: -1 if len(self._tournaments) // 2 % 2 else 1]
-        axis = self._axis or min(turns, key=lambda axis: len(pairs[axis]))
-        own, other = pairs.pop(axis), *pairs.values()
-        deviations = collection.deviations(axis)
-        while True:
-            rows = np.flatnonzero(self._eligible)
-            audio, first = np.unique(collection.audio[rows], return_index=True)
-            if len(rows := rows[first]) < 2:
-                raise LivemerError("a tournament needs two songs: plug in their drive, or scan")
-            compared = np.searchsorted(audio, own[np.isin(own, audio).all(axis=1)])
-            elsewhere = np.flatnonzero(np.isin(audio, other))
-            rows = rows[choose_entrants(deviations[rows], compared, self._random, elsewhere)]
-            songs = collection.songs(collection.ids[rows])
-            if len(songs) == len(rows) and all(song.unchanged for song in songs):
-                return _Tournament(axis, songs, Bracket(range(len(songs))))
-            # Perhaps a whole drive is unplugged: one pass over the files beats drawing for ever.
-            self._eligible = collection.unchanged()
+def _act(sitting: Sitting, message: Message) -> None:
+    match message:
+        case {"type": "choose", "result": result, "pair": pair, "axis": axis} if result in _RESULTS:
+            if (pair, axis) != ([song.audio for song in sitting.now.pair], sitting.now.axis):
+                raise LivemerError("that was not the pair in hand. This one is")
+            sitting.choose(result)
+        case {"type": "undo" | "next", "turn": turn} if turn != sitting.turn:
+            pass  # A key that bounced, or a second tab that was behind.
+        case {"type": "undo", "turn": _}:
+            sitting.undo()
+        case {"type": "next", "turn": _}:
+            sitting.next()
+        case {"type": "axis", "axis": axis} if axis in (*AXES, None):
+            sitting.keep_to(axis)
+        case _:
+            raise ValueError(message)
 
-    def _made(self, axis: str) -> list[Judgement]:
-        return judgements.load(self._collection.database, axis, self._rater)
 
-    def _state(self) -> Message:
-        now = self._tournaments[-1]
-        return {
-            "type": "state",
-            "turn": self._turn,
-            "axis": now.axis,
-            "fixed_axis": self._axis,
-            "rater": self._rater,
-            "songs": [describe(song) for song in now.songs],
-            "queue": now.bracket.queue,
-            "results": now.bracket.results,
-            "pair": now.bracket.pair,
-            "can_undo": any(tournament.saved for tournament in self._tournaments),
-            "saved": {axis: len(self._made(axis)) for axis in AXES},
-        }
+def _state(sitting: Sitting) -> Message:
+    notes, now = [], sitting.now
+    if missing := [printable(song.title) for song in sitting.pass_over_missing()]:
+        notes.append(f"Passed over, as missing or changed since the scan: {', '.join(missing)}.")
+    if sitting.has_nothing_new():
+        notes.append(f"You have judged every pair of these {len(now.songs)} songs on {now.axis}.")
+    if len(now.songs) < ENTRANTS:
+        notes.append(f"Only {len(now.songs)} songs can be played: scan more, or plug in a drive.")
+    return {
+        "type": "state",
+        "turn": sitting.turn,
+        "axis": now.axis,
+        "fixed_axis": sitting.axis,
+        "rater": sitting.rater,
+        "songs": [describe(song) for song in now.songs],
+        "queue": now.bracket.queue,
+        "results": now.bracket.results,
+        "pair": now.bracket.pair,
+        "can_undo": sitting.can_undo,
+        "saved": {axis: len(sitting.made(axis)) for axis in AXES},
+        "note": " ".join(notes),
+    }
 
 
 def annotate_server(
-    collection: Collection, axis: str | None, rater: str, port: int, report: Callable[[str], None]
+    library: FollowedLibrary,
+    axis: str | None,
+    rater: str | None,
+    port: int,
+    report: Callable[[str], None],
 ) -> WebServer:
-    sitting = Sitting(collection, axis, rater)
-
-    async def talk(connection: ServerConnection) -> None:
-        await converse(connection, sitting.answer)
-
     return WebServer(
         STATIC / "annotate.html",
-        talk,
+        Raters(library, axis, rater).talk,
         port=port,
         access=Access.private(),
-        routes={"/excerpt": audio_route(collection, previews.excerpt, kept=ENTRANTS)},
+        routes={"/excerpt": audio_route(library, previews.excerpt, kept=ENTRANTS)},
         report=report,
     )

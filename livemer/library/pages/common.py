@@ -3,7 +3,7 @@
 import asyncio
 import json
 import sqlite3
-from collections.abc import Callable
+from collections.abc import Awaitable, Callable
 from functools import lru_cache
 from http import HTTPStatus
 from pathlib import Path
@@ -13,7 +13,8 @@ from websockets.asyncio.server import ServerConnection
 from websockets.http11 import Request, Response
 
 from livemer.errors import LivemerError
-from livemer.library.index.collection import Collection, Song
+from livemer.library.index.collection import Song
+from livemer.library.pages.following import FollowedLibrary
 from livemer.text import printable
 from livemer.web.responses import refuse, respond_in_parts
 from livemer.web.server import Route
@@ -26,14 +27,16 @@ Message = dict[str, Any]
 def describe(song: Song) -> Message:
     row = song.as_row()
     shown = {name: printable(text) for name, text in row.items() if isinstance(text, str)}
-    return row | shown | {"id": song.id}
+    return row | shown | {"id": song.audio}  # Which stays the same when its file moves.
 
 
-async def converse(connection: ServerConnection, answer: Callable[[Message], Message]) -> None:
+async def converse(
+    connection: ServerConnection, answer: Callable[[Message], Awaitable[Message]]
+) -> None:
     """Replies to each of a page's messages. One that makes no sense changes nothing."""
     async for text in connection:
         try:
-            reply = answer(json.loads(text))
+            reply = await answer(json.loads(text))
         except LivemerError as error:
             reply = {"type": "error", "message": printable(str(error))}
         except sqlite3.OperationalError as error:
@@ -43,8 +46,10 @@ async def converse(connection: ServerConnection, answer: Callable[[Message], Mes
         await connection.send(json.dumps(reply))
 
 
-def audio_route(collection: Collection, render: Callable[[Song], bytes] | None, kept: int) -> Route:
-    """Serves the file `?id=N` as it is, or the WAV that `render` makes, the last `kept` cached."""
+def audio_route(
+    library: FollowedLibrary, render: Callable[[Song], bytes] | None, kept: int
+) -> Route:
+    """Serves the song `?id=N` as it is, or the WAV that `render` makes, the last `kept` cached."""
     content = lru_cache(kept)(render) if render else lambda song: song.path
 
     def respond(song: Song, wanted: str | None) -> Response:
@@ -55,7 +60,7 @@ def audio_route(collection: Collection, render: Callable[[Song], bytes] | None, 
 
     async def route(request: Request, query: dict[str, str]) -> Response:
         try:
-            song = collection.song(int(query["id"]))
+            song = library.collection.song_of(int(query["id"]))
             if song:
                 wanted = ", ".join(request.headers.get_all("Range"))
                 return await asyncio.to_thread(respond, song, wanted)

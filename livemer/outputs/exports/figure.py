@@ -2,6 +2,7 @@
 
 import warnings
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -11,7 +12,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from livemer.arrays import Array
-from livemer.estimate import AXES, MOODS, mood_centre
+from livemer.estimate import AXES, FIELDS, MOODS, mood_centre
 from livemer.outputs.overview import Overview, clock
 from livemer.palette import AXIS_COLOURS, MOOD_COLOURS, Colour, blend
 from livemer.text import printable
@@ -19,14 +20,18 @@ from livemer.tracing import FileTrace
 
 
 def write(trace: FileTrace, path: Path) -> None:
-    overview = Overview.of(trace.estimates, trace.start)
+    overview = Overview.of(trace.rows, trace.start)
     columns = {
         name: np.array([getattr(point, name) for point in overview.points], float)
         for name in ("time", *AXES, *(f"{axis}_std" for axis in AXES))
     }
-    figure = Figure(figsize=(12, 4.8), dpi=150, layout="constrained")
+    explained = [f"{axis} parts" for axis in AXES] * trace.tracing.explain
+    figure = Figure(figsize=(12, 4.8 + 2.2 * len(explained)), dpi=150, layout="constrained")
     figure.suptitle(printable(trace.audio.name), parse_math=False, fontweight="bold")
-    panels = figure.subplot_mosaic([["plane", axis] for axis in AXES], width_ratios=[5, 7])
+    mosaic: Any = [*(["plane", axis] for axis in AXES), *([name, name] for name in explained)]
+    panels = figure.subplot_mosaic(mosaic, width_ratios=[5, 7])
+    for axis, name in zip(AXES, explained, strict=False):
+        _draw_parts(panels[name], axis, trace.tracing.fields, overview)
     _draw_path(figure, panels["plane"], columns, overview)
     for axis in AXES:
         _draw_timeline(panels[axis], axis, columns, overview)
@@ -70,5 +75,26 @@ def _draw_timeline(panel: Axes, axis: str, columns: dict[str, Array], overview: 
     band = panel.fill_between(time, value - std, value + std, color=colour, alpha=0.2, linewidth=0)
     band.set_label("± one standard deviation")
     panel.set(xlim=(overview.start, overview.end), ylim=(-1, 1), ylabel=axis, yticks=[-1, 0, 1])
+    _mark_times(panel.xaxis)
+    panel.spines[["top", "right"]].set_visible(False)
+
+
+def _draw_parts(panel: Axes, axis: str, fields: tuple[str, ...], overview: Overview) -> None:
+    """Parts that raise the value are stacked above the baseline, and those that lower it below."""
+    rows = [point.as_row() for point in overview.points]
+    names = [name for name in fields[len(FIELDS) :] if name.startswith(axis)]
+    time, value, baseline, *parts = np.array(
+        [[row.get(name) for row in rows] for name in ("time", axis, *names)], float
+    )
+    top = bottom = baseline
+    for number, (name, part) in enumerate(zip(names[1:], parts, strict=True)):
+        look: dict[str, Any] = {"color": f"C{number}", "alpha": 0.75, "linewidth": 0}
+        label = name.removeprefix(f"{axis}_")
+        panel.fill_between(time, top, top := top + np.maximum(part, 0), label=label, **look)
+        panel.fill_between(time, bottom, bottom := bottom + np.minimum(part, 0), **look)
+    panel.plot(time, baseline, color="0.3", linewidth=0.8, linestyle=":", label="baseline")
+    panel.plot(time, value, color="black", linewidth=1.2, label="their sum")
+    panel.set(xlim=(overview.start, overview.end), ylabel=f"parts of {axis}")
+    panel.legend(loc="center left", bbox_to_anchor=(1, 0.5), frameon=False, fontsize="small")
     _mark_times(panel.xaxis)
     panel.spines[["top", "right"]].set_visible(False)

@@ -7,6 +7,7 @@ from livemer import __version__
 from livemer.audio.file import AudioFile
 from livemer.audio.tags import read_tags
 from livemer.estimate import AXES
+from livemer.model import load_model, model_digest
 from livemer.text import printable
 from livemer.tracing import FileTrace
 
@@ -20,7 +21,7 @@ def write(trace: FileTrace, path: Path) -> None:
     with path.open("w", encoding="utf-8") as file:
         # Written piece by piece, so that a long trace is never held in memory.
         file.write('{"annotations": [{"namespace": "mood_thayer", "data": [')
-        for estimate in trace.estimates:
+        for estimate in trace.rows:
             row, begin, end = estimate.as_row(), end, estimate.time
             if estimate.state == "music":
                 observation = {
@@ -37,6 +38,7 @@ def write(trace: FileTrace, path: Path) -> None:
             "annotation_metadata": {
                 "annotation_tools": f"livemer {__version__}",
                 "data_source": "program",
+                "annotator": {"model": model_digest(load_model(trace.tracing.model))},
             },
         }
         about = {

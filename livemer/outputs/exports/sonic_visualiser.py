@@ -29,7 +29,7 @@ def write(trace: FileTrace, path: Path) -> None:
         datasets = list(zip(AXES, (file, later), strict=True))
         for id, (axis, dataset) in enumerate(datasets, 1):
             dataset.write(_MODEL.format(id=id, axis=axis, rate=rate))
-        for estimate in trace.estimates:
+        for estimate in trace.rows:
             if estimate.state == "music":
                 frame, row = round(estimate.time * rate), estimate.as_row()
                 for axis, dataset in datasets:

@@ -6,7 +6,6 @@ from bisect import bisect_left
 from collections.abc import Callable
 from functools import partial
 from operator import attrgetter
-from pathlib import Path
 from typing import ClassVar
 
 from rich.text import Text
@@ -31,6 +30,9 @@ from livemer.text import printable
 _METER_CELLS = 14
 _METER_DECIBELS = 70
 _STATE_WORDS = {"silence": "silence", "other": "not music"}
+_PLAYBACK_KEYS = ["space pause", "←→ seek", "n next"]
+_FROZEN = "the outputs are frozen: press f to let them go"
+_CUE_SECONDS = 3
 _TIME = attrgetter("time")
 
 
@@ -48,7 +50,7 @@ class LiveApp(App[None]):
     Horizontal { height: 1fr; }
     Picture { border: round #343b54; border-title-color: #949bb4; border-subtitle-color: #949bb4; }
     #plane { height: 100%; }
-    #now { height: 6; }
+    #now { height: 7; }
     #arousal, #valence { height: 1fr; }
     #message { display: none; padding: 0 1; background: #ffd654; color: #090b12; }
     """
@@ -61,6 +63,8 @@ class LiveApp(App[None]):
         Binding("up", "seek(30)"),
         Binding("n", "seek(1e9)"),
         Binding("home", "seek(-1e9)"),
+        Binding("f", "freeze"),
+        Binding("r", "forget_range"),
     ]
 
     def __init__(self, session: Session, *, url: str, clients: Callable[[], int]) -> None:
@@ -110,6 +114,14 @@ class LiveApp(App[None]):
         if self._player:
             self._player.seek_by(seconds)
 
+    def action_freeze(self) -> None:
+        self._session.dispatcher.frozen ^= True
+        self._wake()
+
+    def action_forget_range(self) -> None:
+        self._session.dispatcher.forget_range()
+        self.notify("show ranks start afresh", timeout=2)
+
     def _follow(self) -> None:
         try:
             self._session.run()
@@ -126,8 +138,8 @@ class LiveApp(App[None]):
     def on_changed(self) -> None:
         self._stale = False
         history = self.scene.history()
-        now = history[-1] if history else None
-        time = now.time if now else 0.0
+        now = history[-1] if history and self.scene.input != "lost" else None
+        time = self.scene.time
         trail = history[bisect_left(history, time - TRAIL_SECONDS, key=_TIME) :]
         self._pictures["plane"].show(partial(draw_plane, trail=trail, live=True), now)
         self._pictures["now"].show(partial(_draw_now, now=now), now)
@@ -139,19 +151,24 @@ class LiveApp(App[None]):
             picture.show(partial(_draw_past, axis=axis, history=history, end=end), end)
         self._bars["title"].show(*self._title_ends(time))
         self._bars["input"].show(*self._input_ends(now))
-        keys = "space pause  ←→ seek  n next  q quit" if self._player else "q quit"
-        fits = len(self._link) + len(keys) + 3 < self.size.width
-        self._bars["keys"].show(Text(self._link), tinted(keys if fits else "q quit", DIM))
-        if self._message != (message := printable(self.scene.message)):
+        keys = ["q quit", "f freeze", *_PLAYBACK_KEYS * bool(self._player), "r reset range"]
+        while keys[1:] and len(self._link) + len("  ".join(keys)) + 3 >= self.size.width:
+            keys.pop()
+        self._bars["keys"].show(Text(self._link), tinted("  ".join(keys[1:] + keys[:1]), DIM))
+        message = _FROZEN if self._session.dispatcher.frozen else printable(self.scene.message)
+        if self._message != message:
             self._message, self._banner.display = message, bool(message)
             self._banner.update(message)
 
     def _title_ends(self, time: float) -> tuple[Text, Text]:
         source = self.scene.source
-        name = "" if not source else Path(source.name).name if self._player else source.name
+        name, cue = source.title if source else "", self.scene.last_cue
         length = f" / {clock(source.length)}" if source and source.length else ""
         left = Text.assemble(("livemer  ", "bold"), tinted(printable(name), DIM))
-        return left, Text(f"  {clock(time)}{length}")
+        right = Text(f"  {clock(time)}{length}")
+        if cue and 0 <= time - cue.time < _CUE_SECONDS:
+            right = Text.assemble("  ", (f" {cue.cue.upper()} ", "bold #090b12 on #ffd654"), right)
+        return left, right
 
     def _input_ends(self, now: Estimate | None) -> tuple[Text, Text]:
         health = self.scene.input_health
@@ -182,15 +199,16 @@ def _draw_now(width: int, height: int, now: Estimate | None) -> Canvas:
     for row, axis in enumerate(AXES, 1):
         value, std, rank = (getattr(now, axis + suffix) for suffix in ("", "_std", "_rank"))
         canvas.write(1, row, f"{axis}       ±{std:.2f}", DIM)
-        canvas.write(9, row, f"{value:+.2f}", INK, bold=True)
+        canvas.write(9, row, f"{value:+z.2f}", INK, bold=True)
         canvas.write(22, row, "━" * cells, LINE)
         canvas.write(22, row, "━" * round(rank * cells), AXIS_COLOURS[axis])
         canvas.write(width - 5, row, f"{rank:4.0%}", DIM)
-    if now.clarity is not None:
-        canvas.write(1, 3, "clarity", DIM)
-        canvas.write(9, 3, f"{now.clarity:5.0%}", INK, bold=True)
-        canvas.write(22, 3, "━" * cells, LINE)
-        canvas.write(22, 3, "━" * round(now.clarity * cells), DIM)
+    for row, name in enumerate(("energy", "clarity"), len(AXES) + 1):
+        share = getattr(now, name, None) or 0.0
+        canvas.write(1, row, name, DIM)
+        canvas.write(9, row, f"{share:5.0%}", INK, bold=True)
+        canvas.write(22, row, "━" * cells, LINE)
+        canvas.write(22, row, "━" * round(share * cells), DIM)
     return canvas
 
 

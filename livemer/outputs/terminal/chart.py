@@ -63,7 +63,7 @@ def _summary(overview: Overview) -> Text:
     if not overview.mean:
         return Text(f"{length}, with no music")
     arousal, valence = overview.mean
-    values = f"arousal {arousal:+.2f}, valence {valence:+.2f}"
+    values = f"arousal {arousal:+z.2f}, valence {valence:+z.2f}"
     return Text(f"{length}, on average {mood_at(arousal, valence)}: {values}")
 
 

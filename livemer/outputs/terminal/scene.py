@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Callable
 
 from livemer.audio.events import InputStatus, Start
-from livemer.estimate import Estimate
+from livemer.estimate import Cue, Estimate
 from livemer.live.sink import Health, Sink
 
 TIMELINE_SECONDS = 60
@@ -23,6 +23,8 @@ class Scene(Sink):
     def __init__(self, rate: int) -> None:
         self.changed: Callable[[], object] = lambda: None
         self.source: Start | None = None
+        self.time = 0.0
+        self.last_cue: Cue | None = None
         self.input: InputStatus = "ok"
         self.input_health = Health()
         self.notices: deque[str] = deque(maxlen=_MOST_NOTICES)
@@ -32,18 +34,22 @@ class Scene(Sink):
         self._redraw_next = True
 
     def start(self, start: Start) -> None:
-        self.source = start
+        self.source, self.time = start, start.time + start.run_up
+        with self._lock:
+            self._history.clear()
         self.changed()
 
     def estimate(self, estimate: Estimate) -> None:
         with self._lock:
-            if self._history and estimate.time <= self._history[-1].time:
-                self._history.clear()
+            self.time = estimate.time
             if self._history and _has_moved(self._history[-1], estimate):
                 self._redraw_next = True
             self._history.append(estimate)
         if self.input == "paused":  # A seek; otherwise `health` follows at once.
             self.changed()
+
+    def cue(self, cue: Cue) -> None:
+        self.last_cue, self._redraw_next = cue, True
 
     def status(self, status: InputStatus) -> None:
         self.input, self.input_health = status, Health(overflows=self.input_health.overflows)

@@ -17,8 +17,12 @@ export class Trace {
     return this.estimates.at(-1);
   }
 
+  /** What was shown belongs to another song, input or position. */
+  restart(time) {
+    Object.assign(this, { estimates: [], presence: 0, time });
+  }
+
   add(estimate) {
-    if (this.latest && estimate.time <= this.latest.time) this.estimates = [];
     this.estimates.push(estimate);
     while (this.estimates[0].time < estimate.time - TIMELINE_SECONDS - 2) this.estimates.shift();
   }

@@ -1,15 +1,22 @@
 // Joins the socket, the trace and the painters.
 
-import { MOOD_COLOURS, css } from "/shared/moods.js";
+import { MOOD_COLOURS, css, signed } from "/shared/moods.js";
 import { Plane, Surface } from "/shared/plane.js";
-import { connect } from "/shared/socket.js";
+import { REFUSED, connect } from "/shared/socket.js";
+import { wakeSwitch } from "/awake.js";
 import { Field, paintTimeline, paintTrail } from "/painters.js";
 import { Trace } from "/trace.js";
 
 const VIEWS = ["plane", "field", "overlay"];
 const AXES = ["arousal", "valence"];
 const STATE_WORDS = { music: "music", silence: "silence", other: "not music" };
-const INPUT_WORDS = { lost: "input lost", paused: "paused", offline: "reconnecting" };
+const INPUT_WORDS = {
+  lost: "input lost",
+  paused: "paused",
+  ended: "ended",
+  offline: "reconnecting",
+  refused: "old link",
+};
 const PATIENCE_MILLISECONDS = 15000; // The server is never quiet for more than 6 s.
 
 const find = (selector) => document.querySelector(selector);
@@ -18,12 +25,14 @@ const trace = new Trace();
 let input = "offline";
 let hint = null;
 let lit = null;
+let position = null;
 
 const ground = new Plane(find("#ground"), () => ground.drawGround({ lit }));
 const trail = new Plane(find("#trail"));
 const timelines = AXES.map((axis) => [axis, new Surface(find(`#${axis} canvas`))]);
 const field = new Field(find("#field"));
 
+const keepAwake = wakeSwitch(find("#field"), find("#awake"));
 const isLive = () => input === "ok" || input === "paused";
 
 function write(selector, text) {
@@ -43,18 +52,21 @@ function writeWords() {
   const state = INPUT_WORDS[input] ?? STATE_WORDS[now?.state] ?? "listening";
   write("#status", state);
   find("#status").dataset.tone = !isLive() ? "bad" : state === "music" ? "good" : "";
-  write("#time", trace.latest ? clock(trace.latest.time) : "");
+  write("#time", position === null ? "" : clock(position));
   write("#now .label", mood ? "The music feels" : "No mood to show");
-  write("#mood", mood ?? state);
+  document.body.classList.toggle("moodless", !mood);
+  // An audience sees only moods: the last one stays while it fades.
+  if (root.dataset.view === "plane") write("#mood", mood ?? state);
+  else if (mood) write("#mood", mood);
+  else if (!(find("#mood").textContent in MOOD_COLOURS)) write("#mood", "");
   for (const axis of AXES) {
-    const value = mood && `${now[axis] < 0 ? "−" : "+"}${Math.abs(now[axis]).toFixed(2)}`;
-    write(`#${axis} b`, value ?? "");
+    write(`#${axis} b`, mood ? signed(now[axis]) : "");
     write(`#${axis} span`, mood ? `± ${now[`${axis}_std`].toFixed(2)}` : "");
   }
   find("#clarity").style.visibility = mood ? "" : "hidden";
   find("#clarity meter").value = now?.clarity ?? 0;
   write("#clarity .number", mood ? `${Math.round(100 * now.clarity)}%` : "");
-  write("#hint", (input === "ok" && hint) || "");
+  write("#hint", input === "refused" ? REFUSED : (input === "ok" && hint) || "");
   if (mood !== lit) {
     lit = mood;
     document.body.style.setProperty("--mood", mood in MOOD_COLOURS ? css(MOOD_COLOURS[mood]) : "");
@@ -62,22 +74,52 @@ function writeWords() {
   }
 }
 
+function showCue({ cue }) {
+  write("#cue", cue);
+  find("#cue").animate({ opacity: [1, 1, 0] }, 4000);
+}
+
+function restart({ time }) {
+  trace.restart(time ?? 0);
+  position = time;
+}
+
+function add(estimate) {
+  trace.add(estimate);
+  position = estimate.time;
+}
+
+const HANDLERS = {
+  hello(message) {
+    restart(message);
+    trace.rate = message.rate;
+    message.history.forEach(add);
+    ({ input, hint } = message);
+    write("#source", message.source ?? "");
+  },
+  source(message) {
+    restart(message);
+    write("#source", message.name);
+  },
+  seek: restart,
+  estimate: add,
+  cue: showCue,
+  status: (message) => (input = message.input),
+  hint: (message) => (hint = message.text),
+};
+
 connect({
   patience: PATIENCE_MILLISECONDS,
   onMessage(message) {
-    if (message.type === "hello") {
-      Object.assign(trace, { estimates: [], rate: message.rate });
-      message.history.forEach((estimate) => trace.add(estimate));
-      ({ input, hint } = message);
-      write("#source", message.source ?? "");
-    } else if (message.type === "estimate") trace.add(message);
-    else if (message.type === "status") input = message.input;
-    else if (message.type === "hint") hint = message.text;
-    else if (message.type === "source") write("#source", message.name);
+    HANDLERS[message.type]?.(message);
     writeWords();
   },
   onClose() {
-    input = "offline";
+    if (input !== "ended") input = "offline";
+    writeWords();
+  },
+  onRefused() {
+    input = "refused";
     writeWords();
   },
 });
@@ -99,6 +141,8 @@ function showView(view) {
   for (const button of document.querySelectorAll("button[data-view]")) {
     button.setAttribute("aria-pressed", button.dataset.view === root.dataset.view);
   }
+  keepAwake(root.dataset.view === "field");
+  writeWords();
 }
 
 function chooseView(view) {
@@ -126,10 +170,13 @@ for (const button of document.querySelectorAll("button[data-view]")) {
 }
 find("#fullscreen").onclick = toggleFullscreen;
 find("#fullscreen").hidden = !document.fullscreenEnabled;
-for (const type of ["pointermove", "pointerdown", "focusin"]) addEventListener(type, showControls);
+// A finger shows the controls only once it has lifted, so that its tap presses none of them.
+addEventListener("pointermove", (event) => event.pointerType === "mouse" && showControls());
+for (const type of ["click", "focusin"]) document.body.addEventListener(type, showControls);
 addEventListener("keydown", (event) => {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "f") toggleFullscreen();
+  if (event.key === "Tab") showControls();
+  else if (event.key === "f") toggleFullscreen();
   else if (VIEWS[event.key - 1]) chooseView(VIEWS[event.key - 1]);
 });
 

@@ -51,6 +51,13 @@ def looped(signal: Array, length: int, rng: np.random.Generator) -> Array:
     return np.resize(np.roll(signal, -rng.integers(len(signal))), length)
 
 
+def crossfaded(old: Array, new: Array, length: int) -> Array:
+    """The last `length` samples of one lie over the first of the other, at equal power."""
+    angle = np.linspace(0, np.pi / 2, length, dtype=np.float32)
+    both = np.cos(angle) * old[-length:] + np.sin(angle) * new[:length]
+    return np.concatenate([old[:-length], both, new[length:]])
+
+
 def resampled(signal: Array, length: int) -> Array:
     """Stretched to `length` samples, pitch and all."""
     return fft.irfft(fft.rfft(signal), length)

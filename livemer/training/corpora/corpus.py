@@ -9,6 +9,8 @@ import numpy as np
 
 from livemer.arrays import Array
 
+_QUADRANT_CENTRE = 0.4
+
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Labels:
@@ -26,6 +28,15 @@ class Labels:
     """+1 or -1 on each axis."""
     official_test: bool = False
     """Whether the clip is in MediaEval 2013's test set."""
+
+    @property
+    def whole_rating(self) -> Array:
+        """Of the whole clip, from whichever kind of label it has."""
+        if self.song is not None:
+            return self.song
+        if self.ratings is not None:
+            return self.ratings.mean(axis=0)
+        return _QUADRANT_CENTRE * np.asarray(self.quadrant)
 
     def ratings_at(self, ends: Array) -> tuple[Array, Array]:
         """Which of the windows that end at these seconds have timed ratings, and those ratings."""

@@ -17,6 +17,11 @@ def file_mark(path: Path) -> str:
         return "sha256:" + hashlib.file_digest(file, "sha256").hexdigest()[:16]
 
 
+def is_file_mark(group: str) -> bool:
+    """Whether a group is only the stand-in of a clip that has no artist or album."""
+    return group.startswith("sha256:")
+
+
 def training_record(clips: Iterable[Clip]) -> dict[str, list[str]]:
     """What a model's provenance keeps under "trained_on"."""
     clips = list(clips)

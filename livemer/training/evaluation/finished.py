@@ -26,13 +26,16 @@ def evaluate_model(
 ) -> Report:
     if "trained_on" not in model.provenance:
         raise LivemerError("the model does not record what it was trained on: train it again")
-    if model.personal and not all(corpus.credit for corpus in corpora):
+    adapted_on = model.provenance.get("adapted_on")
+    if model.personal and not adapted_on and not all(corpus.credit for corpus in corpora):
         raise LivemerError(
             "an adapted model may have learned from any of your own songs: test it on a public"
             " corpus, or see the held-out agreement that `livemer adapt` prints"
         )
     clips = clips_of(corpora)
     seen = seen_in_training(clips, model.provenance["trained_on"]) | heard_by_network(model, clips)
+    if adapted_on:
+        seen |= seen_in_training(clips, adapted_on)
     unheard = list(compress(clips, ~seen))
     if not unheard:
         raise LivemerError(
@@ -46,4 +49,4 @@ def evaluate_model(
         f"Model {model_digest(model)}. Left out, since it was trained on them or on their artists:"
         f" {len(clips) - len(unheard)} of {len(clips)} clips."
     )
-    return report_of(description, predict(model, windows), seed, unreadable)
+    return report_of(description, predict(model, windows), seed, unreadable, [model_digest(model)])

@@ -1,13 +1,16 @@
-"""Measures of accuracy. Each takes (reference, estimate), and gives NaN where it is undefined."""
+"""Measures of accuracy. Each takes (reference, estimate), and gives NaN where it is undefined.
+
+SciPy is imported where it is used, since `livemer adapt` runs without it.
+"""
 
 import math
 from collections.abc import Callable
 from statistics import NormalDist
 
 import numpy as np
-from scipy import signal, stats
 
 from livemer.arrays import Array
+from livemer.ordering import rank_fractions
 
 Metric = Callable[[Array, Array], float]
 
@@ -56,7 +59,9 @@ def detrended_pearson(reference: Array, estimate: Array) -> float:
     """Of two series, each less its straight line. Listeners' sliders drift whatever the music."""
     if len(reference) < 4:
         return math.nan
-    return pearson(*(signal.detrend(series).round(9) for series in (reference, estimate)))
+    from scipy.signal import detrend
+
+    return pearson(*(detrend(series).round(9) for series in (reference, estimate)))
 
 
 def ccc(reference: Array, estimate: Array) -> float:
@@ -70,7 +75,9 @@ def kendall_tau(reference: Array, estimate: Array) -> float:
     """scipy's tau-b, in which tied pairs pull towards zero."""
     if not (_varies(reference) and _varies(estimate)):
         return math.nan
-    return float(stats.kendalltau(reference, estimate).statistic)
+    from scipy.stats import kendalltau
+
+    return float(kendalltau(reference, estimate).statistic)
 
 
 def _untied_pairs(values: Array) -> float:
@@ -97,7 +104,7 @@ def auc(reference: Array, estimate: Array) -> float:
     high = reference > 0
     if high.all() or not high.any():
         return math.nan
-    ranks = stats.rankdata(estimate)
+    ranks = rank_fractions(estimate) * len(estimate) + 0.5
     return float((ranks[high].mean() - (high.sum() + 1) / 2) / (~high).sum())
 
 

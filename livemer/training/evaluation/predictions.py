@@ -1,15 +1,15 @@
 """What a model says of a clip, beside what listeners said."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, Self
 
 import numpy as np
 
 from livemer.arrays import Array
 from livemer.errors import LivemerError
-from livemer.estimate import Estimate
+from livemer.estimate import AXES, DECIMALS, Estimate
 from livemer.features.front_end import FrontEnd
 from livemer.model import Model
 from livemer.ordering import TYPICAL_SPREAD
@@ -18,6 +18,11 @@ from livemer.training.augmentation.augmentation import Augmentation
 from livemer.training.corpora import Clip
 from livemer.training.extraction import extract
 from livemer.training.progress import Progress
+
+PREDICTION_FIELDS = (
+    *("corpus", "clip", "file", "group", "fold", "kind", "time", "heard_as_music"),
+    *(f"{axis}{suffix}" for suffix in ("_rated", "", "_std") for axis in AXES),
+)
 
 
 @dataclass(frozen=True)
@@ -44,6 +49,24 @@ class Prediction:
     clip: Clip
     outcomes: dict[str, Outcome]
     """Under "song", "second" and "quadrant", for the kinds of label that the clip has."""
+    fold: int | None = None
+
+    def as_rows(self) -> Iterator[dict[str, Any]]:
+        """In `PREDICTION_FIELDS`: one for the whole clip, and one for each rated second."""
+        clip = self.clip
+        about = (clip.corpus, clip.id, str(clip.path), clip.group, self.fold)
+        for kind, outcome in self.outcomes.items():
+            columns = np.hstack([outcome.reference, outcome.estimate, outcome.std]).round(DECIMALS)
+            for time, is_music, numbers in zip(
+                outcome.times.tolist(), outcome.is_music.tolist(), columns.tolist(), strict=True
+            ):
+                row = (*about, kind, time if kind == "second" else None, int(is_music), *numbers)
+                yield dict(zip(PREDICTION_FIELDS, row, strict=True))
+
+
+def values_of(estimates: Iterable[Estimate]) -> Array:
+    """(n, 2), with NaN where there is no music."""
+    return np.array([(each.arousal, each.valence) for each in estimates], float)
 
 
 def by_corpus(predictions: Iterable[Prediction]) -> dict[str, list[Prediction]]:

@@ -28,7 +28,7 @@ def _by_folds(clips: Sequence[Clip], count: int | None, seed: int) -> Protocol:
     count = count or min(7, max(2, len({clip.group for clip in clips})))
     folds = grouped_folds(clips, count, seed)
     splits = [(folds != fold, folds == fold) for fold in range(count)]
-    return Protocol(f"{count} folds, grouped by artist or album.", splits)
+    return Protocol(f"{count} folds, which split no group.", splits)
 
 
 def _officially(clips: Sequence[Clip]) -> Protocol:

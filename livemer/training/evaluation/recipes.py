@@ -1,13 +1,14 @@
 """Scoring a recipe: models are fitted to some clips, and tested on the others."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import compress
 
 from livemer.arrays import Array
 from livemer.errors import LivemerError
-from livemer.model import Model
+from livemer.model import Model, model_digest
 from livemer.training.corpora import Clip, Corpus, clips_of
+from livemer.training.corpora.folds import grouping
 from livemer.training.dataset import Dataset, prepare
 from livemer.training.evaluation.finished import heard_by_network
 from livemer.training.evaluation.predictions import Prediction, predict
@@ -59,15 +60,17 @@ def fitted_folds(
         yield Fold(model, list(compress(dataset.clips, train)), held_out)
 
 
-def held_out_predictions(folds: Iterable[Fold], dataset: Dataset) -> list[Prediction]:
-    predictions = [each for fold in folds for each in fold.predict(fold.held_out)]
-    place = {clip: index for index, clip in enumerate(dataset.clips)}
-    return sorted(predictions, key=lambda prediction: place[prediction.clip])
-
-
 def recipe_report(
     folds: Iterable[Fold], dataset: Dataset, recipe: Recipe, protocol: Protocol
 ) -> Report:
-    description = f"{protocol.description} Features {recipe.features}, kernel {recipe.kernel}."
-    predictions = held_out_predictions(folds, dataset)
-    return report_of(description, predictions, recipe.seed, dataset.unreadable)
+    predictions, models = [], []
+    for number, fold in enumerate(folds, 1):
+        predictions += [replace(each, fold=number) for each in fold.predict(fold.held_out)]
+        models.append(model_digest(fold.model))
+    place = {clip: index for index, clip in enumerate(dataset.clips)}
+    predictions.sort(key=lambda prediction: place[prediction.clip])
+    description = (
+        f"{protocol.description} There are {grouping(dataset.clips, dataset.sharing)}."
+        f" Features {recipe.features}, kernel {recipe.kernel}."
+    )
+    return report_of(description, predictions, recipe.seed, dataset.unreadable, models)

@@ -13,6 +13,8 @@ from livemer.text import printable
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from livemer.training.evaluation.predictions import Prediction
+
 FORMAT_VERSION = 1
 _TEXT_WIDTH = 80
 
@@ -56,6 +58,9 @@ class Report:
     figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
     """By file name. Each is drawn only if it is asked for."""
     unreadable: Sequence[LivemerError] = ()
+    predictions: Sequence["Prediction"] = ()
+    models: Sequence[str] = ()
+    """The hash of each model that was tested, in the order of the folds."""
 
     def as_text(self) -> str:
         blocks = [textwrap.wrap(printable(self.protocol), _TEXT_WIDTH)]
@@ -65,7 +70,9 @@ class Report:
     def as_json(self, **settings: Any) -> str:
         tables = [_finite(asdict(table)) for table in self.tables]
         document = {"version": FORMAT_VERSION, "protocol": self.protocol, **settings}
-        return json.dumps(document | {"tables": tables}, indent=1, allow_nan=False)
+        return json.dumps(
+            document | {"models": self.models, "tables": tables}, indent=1, allow_nan=False
+        )
 
 
 def _column(heading: str, cells: list[Cell]) -> list[str]:

@@ -10,7 +10,7 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.audio import SAMPLE_RATE
-from livemer.estimate import AXES, Estimate
+from livemer.estimate import AXES
 from livemer.model import Model
 from livemer.song import predict_songs, summarise, summarise_file
 from livemer.training.augmentation.augmentation import Augmentation, generator_of
@@ -20,7 +20,7 @@ from livemer.training.augmentation.signals import normalised
 from livemer.training.augmentation.sounds import Sounds
 from livemer.training.corpora import Clip
 from livemer.training.evaluation import metrics
-from livemer.training.evaluation.predictions import Outcome, Prediction, outcome_of
+from livemer.training.evaluation.predictions import Outcome, Prediction, outcome_of, values_of
 from livemer.training.evaluation.recipes import Fold
 from livemer.training.evaluation.report import Cell, ResultTable
 from livemer.training.extraction import extract, signal_windows
@@ -88,7 +88,7 @@ def recordings_table(model: Model, folder: Path) -> ResultTable:
             for each in (place, folder / "clean")
         )
         pairs = [(a, b) for a, b in zip(originals, heard, strict=True) if a.mood and b.mood]
-        values = np.array([_values(original) for original, _ in pairs])
+        values = values_of(original for original, _ in pairs)
         outcome = outcome_of(values, [recording for _, recording in pairs], np.zeros(len(AXES)))
         figures = {
             "r with the original": _each_axis(metrics.pearson, outcome),
@@ -131,10 +131,6 @@ def _noises(kind: NoiseKind, sounds: Sounds) -> Iterator[Array]:
             yield record(silence, Condition((kind,), (0, 0)), sounds, rng).signal
         else:
             yield normalised(noise(kind, length, sounds, rng), -30)
-
-
-def _values(estimate: Estimate) -> list[float]:
-    return [getattr(estimate, axis) for axis in AXES]
 
 
 def _joined(predictions: Sequence[Prediction], kind: str) -> Outcome:

@@ -37,6 +37,7 @@ def report_of(
     predictions: Sequence[Prediction],
     seed: int,
     unreadable: Sequence[LivemerError] = (),
+    models: Sequence[str] = (),
 ) -> Report:
     """A table for each corpus and each kind of label that it has."""
     tables = []
@@ -47,7 +48,7 @@ def report_of(
     if not tables:
         raise LivemerError("no rating falls within its clip's audio: check the times")
     protocol += " Brackets hold 95% bootstrap intervals over songs."
-    return Report(protocol, tables, figures_of(predictions), unreadable)
+    return Report(protocol, tables, figures_of(predictions), unreadable, predictions, models)
 
 
 class _Scorer:

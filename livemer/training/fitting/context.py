@@ -1,7 +1,6 @@
 """Fitting the context's filters: a scale for each column, and the directions that show a change."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 import numpy as np
 from scipy.linalg import eigh
@@ -52,9 +51,14 @@ def fit_context(
     columns, level = window.indices(families.heard), window.index(MEAN_DB)
     sounding = (windows[windows[:, level] > GATE.nothing_db] for windows in examples)
     heard = [windows[:, columns] for windows in sounding if len(windows)]
+    scaler = Scaler.fitted_to(np.concatenate([rows[::4] for rows in heard]))
+    # The network's columns are standard already. Left so, they let all the models that are built
+    # on one network share a library's summaries.
+    learned = window.only(families.heard).indices(x for x in families.heard if "network." in x)
+    scaler.mean[learned], scaler.scale[learned] = 0, 1
     observer = Observer(
         parts=families.heard,
-        scaler=Scaler.fitted_to(np.concatenate([rows[::4] for rows in heard])),
+        scaler=scaler,
         deviating=families.deviating,
         recent_step=0.3,
         least_deviation=0.05,
@@ -72,8 +76,7 @@ def fit_context(
         swell_seconds=5.0,
         most_swell_db=10.0,
     )
-    gate = GATE if gated else replace(GATE, bias=2 * DETECTOR.scaler.limit)
-    return ContextModel(DETECTOR, gate, observer, WEIGHTING, memory)
+    return ContextModel(DETECTOR, GATE if gated else GATE.opened(), observer, WEIGHTING, memory)
 
 
 def _fisher_directions(songs: Sequence[Array], scaler: Scaler) -> tuple[Array, Array]:

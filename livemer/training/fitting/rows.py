@@ -14,7 +14,6 @@ from livemer.training.dataset import Example
 
 LEAST_MUSIC = 0.25
 
-_QUADRANT_CENTRE = 0.4
 _UNTIMED_STRIDE = 3  # Seconds that only repeat their song's rating say little more than one does.
 _MATURE_SECONDS = 12
 
@@ -50,14 +49,6 @@ class Rows:
         return np.minimum(self.seconds / _MATURE_SECONDS, 1)
 
 
-def song_rating(clip: Clip) -> Array:
-    if clip.song is not None:
-        return clip.song
-    if clip.ratings is not None:
-        return clip.ratings.mean(axis=0)
-    return _QUADRANT_CENTRE * np.asarray(clip.quadrant)
-
-
 def rows_of(
     number: int, example: Example, clip: Clip, contexts: Sequence[Context]
 ) -> tuple[Rows, Rows] | None:
@@ -69,7 +60,7 @@ def rows_of(
     else:
         rated = (count + version.start + example.clip) % _UNTIMED_STRIDE == 0
         rated |= len(contexts) < _UNTIMED_STRIDE
-        ratings = np.tile(song_rating(clip), (rated.sum(), 1))
+        ratings = np.tile(clip.whole_rating, (rated.sum(), 1))
     is_music = np.array([context.state == "music" for context in contexts])
     used, whole = np.flatnonzero(rated & is_music), summary_of(contexts, LEAST_MUSIC).context
     if not len(used) or whole.state != "music":
@@ -83,5 +74,5 @@ def rows_of(
 
     return (
         rows(ends[used], ratings[is_music[rated]], [contexts[second] for second in used.tolist()]),
-        rows(ends[:1] - 1, song_rating(clip)[None], [whole]),
+        rows(ends[:1] - 1, clip.whole_rating[None], [whole]),
     )

@@ -9,7 +9,7 @@ import numpy as np
 from livemer.arrays import Array
 from livemer.training.corpora import Clip
 from livemer.training.dataset import LEAST_CLIPS
-from livemer.training.fitting.rows import Rows, song_rating
+from livemer.training.fitting.rows import Rows
 
 
 @dataclass(frozen=True)
@@ -38,7 +38,7 @@ class Targets:
             rated = sum(clip.song is not None for clip in own)
             return name == scale, timed, rated, len(own), name
 
-        corpus, song = np.zeros(len(clips), int), np.array([song_rating(c) for c in clips], float)
+        corpus, song = np.zeros(len(clips), int), np.array([c.whole_rating for c in clips], float)
         gain, shift = np.ones_like(song), np.zeros_like(song)
         for number, name in enumerate(sorted(members, key=merit, reverse=True)):
             corpus[members[name]] = number

@@ -15,7 +15,7 @@ from livemer.training.dataset import prepare
 from livemer.training.evaluation import metrics
 from livemer.training.evaluation.predictions import Outcome
 from livemer.training.evaluation.protocols import Protocol
-from livemer.training.evaluation.recipes import fitted_folds, held_out_predictions
+from livemer.training.evaluation.recipes import fitted_folds
 from livemer.training.evaluation.report import Cell, Report, ResultTable
 from livemer.training.papers.inputs import rated_clips, song_vectors
 from livemer.training.papers.regressions import Samples, cross_validated, gp, searched_svr
@@ -120,9 +120,11 @@ def _ours(
     recipe = Recipe(seed=seed)
     developed = tuple(clip for clip, fold in fold_of.items() if fold >= 0)
     dataset = prepare([replace(corpus, clips=developed)], recipe, progress)
-    folds = np.array([fold_of[clip] for clip in dataset.clips])
+    by_id = {clip.id: fold for clip, fold in fold_of.items()}
+    folds = np.array([by_id[clip.id] for clip in dataset.clips])
     protocol = Protocol("", [(folds != fold, folds == fold) for fold in range(_FOLDS)])
-    predictions = held_out_predictions(fitted_folds(dataset, recipe, protocol, progress), dataset)
+    fitted = fitted_folds(dataset, recipe, protocol, progress)
+    predictions = [each for fold in fitted for each in fold.predict(fold.held_out)]
     return {
         kind: [x.outcomes[kind] for x in predictions if kind in x.outcomes]
         for kind in ("song", "second")

@@ -25,3 +25,6 @@ export function colourAt(arousal, valence) {
 }
 
 export const css = (colour, alpha = 1) => `rgb(${colour.map(Math.round).join(" ")} / ${alpha})`;
+
+/** With its sign, to two decimals. What rounds to zero is never negative. */
+export const signed = (value) => `${value <= -0.005 ? "−" : "+"}${Math.abs(value).toFixed(2)}`;

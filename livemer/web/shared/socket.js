@@ -2,6 +2,8 @@
 
 const RETRY_MILLISECONDS = 1000;
 
+export const REFUSED = "livemer was restarted, and this link is out of date: open the one that it printed";
+
 /** A URL on this server that carries the page's token. */
 export function serverUrl(path, query = {}) {
   const url = new URL(path, location.href);
@@ -13,16 +15,23 @@ export function serverUrl(path, query = {}) {
 /**
  * Exchanges JSON messages, and reconnects for as long as the page is open.
  * `send` returns false, and sends nothing, while there is no connection.
+ * `onRefused` says that a server is there, but does not take this page's token.
  * With `patience`, a connection that is silent for that many milliseconds counts as broken.
  */
-export function connect({ onMessage, onOpen = () => {}, onClose = () => {}, patience }) {
-  let socket, watchdog;
+export function connect({ onMessage, onOpen = () => {}, onClose, onRefused, patience }) {
+  let socket, watchdog, refused;
 
   function retry() {
     clearTimeout(watchdog);
     socket.onopen = socket.onmessage = socket.onclose = null;
     socket.close();
-    onClose();
+    if (!refused) onClose();
+    // A page is not told why a WebSocket failed, so it asks in another way.
+    const answer = fetch(serverUrl("/")).then(({ status }) => status, () => 0);
+    answer.then((status) => {
+      refused = status === 403;
+      if (refused) onRefused();
+    });
     setTimeout(open, RETRY_MILLISECONDS);
   }
 
@@ -33,7 +42,10 @@ export function connect({ onMessage, onOpen = () => {}, onClose = () => {}, pati
 
   function open() {
     socket = new WebSocket(serverUrl("/").replace(/^http/, "ws"));
-    socket.onopen = onOpen;
+    socket.onopen = () => {
+      refused = false;
+      onOpen();
+    };
     socket.onclose = retry;
     socket.onmessage = (event) => {
       watch();

@@ -45,7 +45,7 @@ def test_the_index_holds_what_rank_and_file_give(library, collection):
     row = library.everything()[str(collection / "0.flac")]
     assert (row["title"], row["artist"], row["seconds"]) == ("Study 0", "Åsa", 10)
     with open_library(library.path) as database:
-        stored = (scores := Scores(database, load_model())).trace(1, scores.model_id)[:, :2]
+        stored = (scores := Scores(database, load_model())).trace(1, scores.model_id)
     heard = np.array([(e.arousal, e.valence) for e in track(collection / "0.flac")], dtype=float)
     np.testing.assert_allclose(stored, heard, atol=0.002)
 
@@ -127,7 +127,7 @@ def test_pruning_and_forgetting_spare_judged_songs_and_other_folders(empty, fold
     (folder / "0.flac").unlink()
     (folder / "8.flac").unlink()
     assert "2 pruned" in empty.run("scan", folder, "--prune").err
-    assert empty.sql("SELECT song FROM features ORDER BY song") == [(1,), (2,), (4,)]
+    assert empty.sql("SELECT song FROM summaries ORDER BY song") == [(1,), (2,), (4,)]
     assert "files forgotten: 1" in empty.run("scan", folder, "--forget").err
     assert names(empty) == ["other.flac"]
     assert empty.sql("SELECT a, b FROM judgements") == [(1, 2)]
@@ -225,18 +225,64 @@ def test_another_model_scores_without_the_audio_and_is_never_mixed(empty, folder
         assert row["arousal"] == pytest.approx(-expected[file]["arousal"], abs=2e-4)
 
 
-def test_stored_windows_give_the_values_that_the_audio_gave(library):
-    before = library.everything()
-    library.sql("DELETE FROM summaries")
-    library.sql("DELETE FROM ratings")
-    assert_rows_match(library.everything(), before, 0.005)
+def test_a_model_on_the_same_network_needs_no_audio(empty, folder, tmp_path):
+    model = load_model()
+    memory = replace(model.context.memory, projection=-model.context.memory.projection)
+    other = replace(model, context=replace(model.context, memory=memory), rankers=-model.rankers)
+    save_model(other, tmp_path / "other.npz")
+    empty.run("scan", folder)
+    expected = ranked(folder, "--model", tmp_path / "other.npz")
+    shutil.rmtree(folder)
+    assert_rows_match(empty.everything("--model", tmp_path / "other.npz"), expected, 0.002)
+
+
+def test_a_song_of_five_minutes_takes_under_10_kilobytes(empty, folder):
+    empty.run("scan", folder)
+    before = empty.path.stat().st_size
+    for number in range(4):
+        write_song(folder / f"long {number}.flac", np.tile(music(number, 30), (10, 1)))
+    empty.run("scan", folder)
+    assert empty.path.stat().st_size - before < 4 * 10_000
+
+
+def test_what_is_taken_for_noise_is_named_and_can_be_overruled(empty, folder):
+    hiss = np.random.default_rng(0).normal(0, 0.1, (8 * RATE, 2))
+    noise = write_song(folder / "noise.flac", hiss)
+    assert f"talk or noise, and left out of searches: {noise}" in empty.run("scan", folder).err
+    assert "as not music: noise.flac" in empty.run("scan", folder).err
+    assert "noise.flac" not in names(empty)
+    assert "1 analysed, 3 unchanged" in empty.run("scan", folder, "--assume-music").err
+    assumed = ranked(noise, "--assume-music")
+    assert_rows_match({str(noise): empty.everything()[str(noise)]}, assumed, 0.002)
+    empty.sql("DELETE FROM summaries")  # As after an upgrade.
+    assert "not music" not in empty.run("scan", folder).err and "noise.flac" in names(empty)
+
+
+@pytest.mark.parametrize("kind", ["link", "mount point", "mount point that goes"])
+def test_pruning_spares_a_drive_below_the_folder(empty, folder, tmp_path, kind):
+    drive = tmp_path / "drive" if kind == "link" else folder / "usb"
+    write_song(drive / "album/far.flac", music(2))
+    if kind == "link":
+        (folder / "usb").symlink_to(drive)
+    with pytest.MonkeyPatch.context() as patch:
+        if kind == "mount point that goes":  # Mounting one takes privileges.
+            patch.setattr(os.path, "ismount", lambda path: path == drive)
+        empty.run("scan", folder)
+    drive.rename(tmp_path / "unplugged")
+    if kind == "mount point":
+        drive.mkdir()
+    (folder / "0.flac").unlink()
+    messages = empty.run("scan", folder, "--prune").err
+    assert "1 pruned" in messages and f"kept 1 at {folder / 'usb'}" in messages
+    (tmp_path / "unplugged").rename(drive)
+    assert "0 analysed, 3 unchanged" in empty.run("scan", folder).err
 
 
 def test_songs_without_this_models_features_are_left_out_until_scanned(empty, folder):
     empty.run("scan", folder)
     for table in ("features", "summaries", "traces", "ratings"):
         empty.sql(f"DELETE FROM {table} WHERE song = 1")
-    assert "leaves out 1 of the songs" in empty.run("find", "--mood", "sad").err
+    assert "has not heard 1 of the songs" in empty.run("find", "--mood", "sad").err
     assert "1 analysed, 2 unchanged" in empty.run("scan", folder).err
     assert len(names(empty)) == 3
 

@@ -1,9 +1,11 @@
 import csv
 import io
+import json
 import math
 import os
 import shutil
 import subprocess
+from itertools import pairwise
 from urllib.parse import unquote_to_bytes
 
 import pytest
@@ -70,7 +72,7 @@ def test_like_takes_a_file_a_copy_or_words_and_leaves_the_song_out(library, coll
         (["find", "--mood", "sad", "--limit", 0], 2, "1 or more"),
         (["find", "--like", "study"], 1, "several songs"),
         (["find", "--like", "' OR 1 --"], 1, "neither a file nor"),
-        (["playlist", "calm"], 1, "two or more points"),
+        (["playlist"], 1, "give a mood"),
         (["playlist", "calm", "0,3"], 1, "0,3 is not a point"),
         (["playlist", "calm", "sad", "--songs", 10**9], 2, "from 1 to 1000"),
         (["playlist", "calm", "sad", "-o", "song.mp3"], 1, "must end in .m3u8"),
@@ -125,3 +127,93 @@ def test_a_closed_pipe_is_no_error(library):
     result = subprocess.run(command, stdout=writing, stderr=subprocess.PIPE, timeout=120)
     os.close(writing)
     assert (result.returncode, result.stderr) == (0, b"")
+
+
+@pytest.fixture
+def crate(empty, tmp_path):
+    """Eight songs by two artists, in two folders."""
+    for number in range(8):
+        artist, genre = ("Bjørk", "Art Pop") if number < 4 else ("Łódź Trio", "Jazz")
+        path = tmp_path / "music" / "ab"[number % 2] / f"{number}.flac"
+        write_song(path, music(number, 5), title=f"Don’t {number}", artist=artist, genre=genre)
+    empty.run("scan", tmp_path / "music")
+    return tmp_path / "music"
+
+
+def numbers_of(rows):
+    return [int(row["file"][-6]) for row in rows]
+
+
+def test_export_gives_finds_rows_for_every_song(library):
+    every = library.everything()
+    assert library.rows("export") == [pytest.approx(every[x], abs=1.1e-4) for x in sorted(every)]
+    headings = (
+        library.run(*x).out.splitlines()[0]
+        for x in (["export"], ["find", "--valence", 0, "--tags"])
+    )
+    assert len(set(headings)) == 1
+
+
+@pytest.mark.parametrize(
+    ("only", "expected"),
+    [
+        (["--artist", "bjork"], [0, 1, 2, 3]),
+        (["--artist", "jazz"], []),
+        (["--genre", "JAZZ", "--folder", "b"], [5, 7]),
+        (["--genre", "pop", "--genre", "jazz", "--words", "don't lodz"], [4, 5, 6, 7]),
+        (["--words", "%"], []),
+    ],
+)
+def test_filters_narrow_every_listing(empty, crate, monkeypatch, only, expected):
+    monkeypatch.chdir(crate)
+    for command in (["export"], ["find", "--mood", "sad"], ["find"]):
+        assert sorted(numbers_of(empty.rows(*command, *only))) == expected
+    if expected:
+        assert sorted(numbers_of(empty.rows("playlist", "sad", "happy", *only))) == expected
+    else:
+        assert "no song" in empty.refusal("playlist", "sad", *only)
+
+
+def test_a_playlist_stays_at_a_mood_or_starts_from_a_song(empty, crate):
+    near = empty.rows("find", "--mood", "calm", "--limit", 5)
+    assert set(files(empty.rows("playlist", "calm", "--songs", 3))) <= set(files(near))
+    for more in ([], ["happy"], ["happy", "--artist", "bjork"], ["--minutes", 1]):
+        for first in (4, 7):
+            found = numbers_of(empty.rows("playlist", *more, "--start", f"trio dont {first}.flac"))
+            assert found[0] == first and len(set(found)) == len(found) > 4
+
+
+def test_artists_take_turns(empty, crate):
+    rows = empty.rows("playlist", "sad", "happy", "--vary-artists", "--tags")
+    assert len(rows) == 8 and all(a["artist"] != b["artist"] for a, b in pairwise(rows))
+
+
+def test_relative_paths_hold_from_the_playlists_folder(empty, crate):
+    empty.run("playlist", "sad", "--relative", "-o", saved := crate / "a" / "set.m3u8")
+    lines = saved.read_text(encoding="utf-8").splitlines()[2::2]
+    assert {"0.flac", "../b/1.flac"} <= set(lines)
+
+
+def test_a_crate_is_ordered_along_the_path_and_what_is_missing_is_counted(empty, crate):
+    lines = [
+        *("#EXTM3U", "#EXTINF:5,x", "a\\0.flac", "a/6.flac", str(crate / "b/3.flac"), ""),
+        *((crate / "b/5.flac").as_uri(), "a/6.flac", "gone.flac", "http://radio.example/x"),
+    ]
+    (path := crate / "crate.m3u8").write_text("\r\n".join(lines), encoding="utf-8-sig")
+    rising, falling = (
+        empty.run("playlist", *points, "--from", path, "--format", "jsonl")
+        for points in (("sleepy", "intense"), ("intense", "sleepy"))
+    )
+    up, down = ([*map(json.loads, x.out.splitlines())] for x in (rising, falling))
+    assert sorted(numbers_of(up)) == sorted(numbers_of(down)) == [0, 3, 5, 6]
+    assert up[0]["arousal"] < up[-1]["arousal"] and down[0]["arousal"] > down[-1]["arousal"]
+    assert rising.err.splitlines() == [f"livemer: missing files left out of {path}: 2"]
+    assert "also an input" in empty.refusal("playlist", "sad", "--from", path, "-o", path)
+    path.write_text("a/0.flac", encoding="utf-16")
+    assert "not text in UTF-8" in empty.refusal("playlist", "sad", "--from", path)
+
+
+def test_files_that_went_since_the_scan_are_left_out_and_counted(empty, crate):
+    shutil.rmtree(crate / "b")
+    output = empty.run("playlist", "sad", "happy", "--songs", 4, "--format", "m3u8")
+    assert "left out: 4" in output.err and output.out.count("/a/") == 4

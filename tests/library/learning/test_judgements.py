@@ -14,16 +14,10 @@ from livemer.library.index.database import open_library
 from livemer.library.index.scores import Scores
 from livemer.library.learning import judgements
 from livemer.library.learning.judgements import Judgement
-from livemer.library.pages.annotate import Sitting
+from livemer.library.learning.sitting import Sitting
 from livemer.model import load_model
 from livemer.training.corpora import read_corpora
-
-WITHOUT_TRAIN_EXTRA = """
-import sys
-from livemer.cli import main
-sys.modules.update(dict.fromkeys(["torch", "gpytorch", "scipy", "sklearn"]))
-sys.exit(main())
-"""
+from tests.support import WITHOUT_TRAIN_EXTRA
 
 
 def save(library, made):
@@ -112,12 +106,12 @@ def test_one_judgement_is_enough_to_run(library, tmp_path, winner):
 def test_songs_come_back_on_the_other_axis_so_that_train_can_use_them(library):
     with open_library(library.path) as database:
         collection = Collection(database, Scores(database, load_model()).model_id)
-        sitting = Sitting(collection, None, "")
-        state, played = sitting.answer({"type": "hello"}), []
+        sitting, played = Sitting(lambda: collection, None, ""), []
         for _ in range(4):
-            played.append((state["axis"], {song["id"] for song in state["songs"]}))
-            for message in [{"type": "choose", "result": "a"}] * 7 + [{"type": "next"}]:
-                state = sitting.answer(message | {"turn": state["turn"]})
+            played.append((sitting.now.axis, {song.audio for song in sitting.now.songs}))
+            for _ in range(7):
+                sitting.choose("a")
+            sitting.next()
     axes, songs = zip(*played, strict=True)
     assert axes == ("arousal", "valence", "valence", "arousal")
     assert songs[0] == songs[1]

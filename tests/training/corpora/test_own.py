@@ -306,7 +306,7 @@ def test_one_contradictory_clip_loses_its_per_song_rating():
     ],
 )
 def test_thousands_in_times(folder, heading, times, seconds):
-    write_clip(folder / "long.wav", seconds=17)
+    write_clip(folder / "long.wav", np.zeros(17 * 8000))
     rows = [f'long.wav,"{time}",0.1,-0.2' for time in times]
     [clip] = read(folder, f"file,{heading},arousal,valence", *rows).clips
     assert clip.times == pytest.approx(seconds)

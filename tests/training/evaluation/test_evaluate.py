@@ -4,17 +4,19 @@ from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
+import pandas as pd
 import pytest
 from matplotlib.image import imread
 
 from livemer import Tracker
 from livemer.cli import main
-from livemer.model import load_model, save_model
+from livemer.model import load_model, model_digest, save_model
 from livemer.model.personal import Personal
 from livemer.training.corpora import clips_of, read_corpora
-from livemer.training.dataset import Recipe, prepare
+from livemer.training.dataset import prepare
 from livemer.training.evaluation.protocols import protocol_for
-from livemer.training.fitting import fit_model
+from livemer.training.fitting.model import fit_model
+from livemer.training.recipe import Recipe
 from tests.training.corpora.files import write_table
 from tests.training.evaluation.music import RATE, RATINGS, SECONDS, TEST_CLIPS, piece
 
@@ -49,6 +51,7 @@ def model(own, tmp_path_factory):
 
 def test_folds_give_tables_json_and_plots(emomusic, tmp_path, capsys):
     options = ["--folds", 3, "--json", tmp_path / "out.json", "--plots", tmp_path / "plots"]
+    options += ["--predictions", tmp_path / "rows.csv"]
     assert main(["evaluate", *map(str, [emomusic, *options])]) == 0
     text, document = capsys.readouterr().out, json.loads((tmp_path / "out.json").read_text())
     assert table(document, "second")["facts"]["seconds"] == len(RATINGS) * (SECONDS - 1)
@@ -58,6 +61,12 @@ def test_folds_give_tables_json_and_plots(emomusic, tmp_path, capsys):
             assert ours["value"] > 0.6 and ours["low"] < ours["value"] < ours["high"]
             assert row(document, kind, measure="R2", predictor="the mean")[axis]["value"] < 0
     assert "emomusic, per song: 36 clips" in text
+    assert len(set(document["models"])) == 3 and "18 groups of 36 clips" in document["protocol"]
+    rows = pd.read_csv(tmp_path / "rows.csv")
+    assert rows.groupby("group").fold.nunique().eq(1).all() and set(rows.fold) == {1, 2, 3}
+    for kind, own in rows.groupby("kind"):
+        r2 = 1 - ((own.valence - own.valence_rated) ** 2).mean() / own.valence_rated.var(ddof=0)
+        assert r2 == pytest.approx(row(document, kind, measure="R2")["valence"]["value"], abs=1e-3)
     plots = sorted((tmp_path / "plots").iterdir())
     assert [x.stem for x in plots] == ["calibration", "predicted-against-rated", "traces"]
     assert all(imread(path).std() > 0.05 for path in plots)
@@ -100,12 +109,11 @@ def test_a_finished_model_skips_its_clips_and_their_artists(emomusic, own, model
         ("emomusic", 34)
     }
     assert "22 of 56" in document["protocol"]
+    assert document["models"] == [model_digest(load_model(model))]
 
 
 def test_an_adapted_model_is_not_scored_on_its_listeners_songs(own, model, tmp_path, capsys):
-    personal = Personal(
-        np.zeros((len(load_model(model).encoder.columns), 2)), np.eye(2), np.ones(2)
-    )
+    personal = Personal(np.zeros((len(load_model(model).rankers), 2)), np.eye(2), np.ones(2))
     save_model(replace(load_model(model), personal=personal), tmp_path / "adapted")
     assert main(["evaluate", str(own), "--model", str(tmp_path / "adapted")]) == 1
     assert "an adapted model" in capsys.readouterr().err

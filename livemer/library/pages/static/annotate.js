@@ -1,13 +1,14 @@
 // The tournament's page. The server holds the state; this shows it and sends each choice.
 
-import { LOST, byId, element, notify } from "/elements.js";
-import { connect, serverUrl } from "/shared/socket.js";
+import { LOST, byId, element, kept, notify } from "/elements.js";
+import { REFUSED, connect, serverUrl } from "/shared/socket.js";
 
 const QUESTIONS = {
   arousal: ["Which has more energy?", "Exciting or agitated, rather than calm or sleepy"],
   valence: ["Which feels more positive?", "Happy or peaceful, rather than sad, tense or angry"],
 };
 const COLUMNS = 8;
+const SETTLING_MILLISECONDS = 450; // The second half of a double click or tap comes within this.
 
 const sides = ["a", "b"].map((name) => {
   const panel = byId(name);
@@ -15,31 +16,58 @@ const sides = ["a", "b"].map((name) => {
   return { name, panel, find, audio: find("audio"), position: find("input") };
 });
 let state = null;
+let settling;
+
+const tab = kept.get("tab") ?? crypto.randomUUID();
+kept.set("tab", tab);
+
+const introduce = (type) => server.send({ type, tab, rater: kept.get("rater") });
 
 const server = connect({
-  onOpen: () => server.send({ type: "hello" }),
+  onOpen: () => introduce("hello"),
   onClose: () => notify(LOST),
+  onRefused: () => notify(REFUSED),
   onMessage(message) {
     if (message.type === "error") return notify(`Not saved: ${message.message}`);
-    const moved = String(pairIds(message)) !== String(state && pairIds(state));
+    const moved = !state || question(message) !== question(state);
     state = message;
-    notify("");
+    if (kept.get("rater") === null) kept.set("rater", state.rater);
+    notify(state.alarm ?? "");
     show();
     if (moved) loadPair();
   },
 });
 
 const pairIds = ({ pair, songs }) => pair.map((entrant) => songs[entrant].id);
-const act = (message) => state && server.send({ ...message, turn: state.turn });
-const choose = (result) => state?.pair.length && act({ type: "choose", result });
+const question = (asked) => `${asked.axis} ${pairIds(asked)}`;
+
+function act(message) {
+  if (state && !server.send({ turn: state.turn, ...message })) notify(`Not saved: ${LOST}`);
+}
+
+function choose(result) {
+  if (state?.pair.length) act({ type: "choose", result, pair: pairIds(state), axis: state.axis });
+}
+
+/** A new pair's buttons lie where the last click fell, so for a moment they take none. */
+function settle() {
+  const buttons = document.querySelectorAll(".pick, #tie, #skip, #next");
+  const disable = (disabled) => buttons.forEach((button) => (button.disabled = disabled));
+  disable(true);
+  clearTimeout(settling);
+  settling = setTimeout(disable, SETTLING_MILLISECONDS, false);
+}
+
+const once = (action) => (event) => event.detail > 1 || action();
 
 function show() {
   const { axis, songs, results, pair, queue, saved } = state;
   const over = !pair.length;
-  const [question, meaning] = over
+  const [heading, meaning] = over
     ? ["Tournament done", `${songs[queue.at(-1)].title} came through. Every choice is saved.`]
     : QUESTIONS[axis];
-  [byId("question").textContent, byId("meaning").textContent] = [question, meaning];
+  [byId("question").textContent, byId("meaning").textContent] = [heading, meaning];
+  byId("note").textContent = state.note;
   byId("progress").textContent = over
     ? axis
     : `${axis} · choice ${results.length + 1} of ${songs.length - 1}`;
@@ -77,6 +105,7 @@ function showBracket() {
 }
 
 function loadPair() {
+  settle();
   for (const { audio } of sides) audio.pause();
   pairIds(state).forEach((id, index) => {
     sides[index].audio.src = serverUrl("/excerpt", { id });
@@ -97,14 +126,15 @@ function hear(wanted) {
 for (const side of sides) {
   const { audio, position, find } = side;
   find(".hear").onclick = () => hear(side);
-  find(".pick").onclick = () => choose(side.name);
+  find(".pick").onclick = once(() => choose(side.name));
   audio.onplay = audio.onpause = audio.onemptied = () => {
     side.panel.classList.toggle("playing", !audio.paused);
     find(".hear span").textContent = audio.paused ? "Play" : "Pause";
   };
   audio.ontimeupdate = () => (position.value = (100 * audio.currentTime) / audio.duration || 0);
   position.oninput = () => (audio.currentTime = (audio.duration * position.value) / 100 || 0);
-  audio.onerror = () => notify(`${find("h2").textContent} cannot be played: skip this pair`);
+  // If its file has gone, the server passes over it.
+  audio.onerror = () => introduce("hello");
 }
 sides[0].audio.onended = () => hear(sides[1]);
 
@@ -115,12 +145,19 @@ const actions = {
   undo: () => act({ type: "undo" }),
   next: () => state?.pair.length === 0 && act({ type: "next" }),
 };
-for (const [id, action] of Object.entries(actions)) byId(id).onclick = action;
+for (const [id, action] of Object.entries(actions)) byId(id).onclick = once(action);
 for (const button of byId("axes").children) {
   button.onclick = () => act({ type: "axis", axis: button.value || null });
 }
-byId("rater").oninput = () => server.send({ type: "rater", name: byId("rater").value });
-byId("rater").onchange = () => byId("rater").blur();
+byId("rater").onchange = () => {
+  kept.set("rater", byId("rater").value);
+  introduce("rater");
+};
+byId("naming").onsubmit = (event) => {
+  event.preventDefault();
+  document.activeElement.blur();
+};
+addEventListener("pagehide", () => state && kept.set("rater", byId("rater").value));
 
 const KEYS = {
   1: () => hear(sides[0]),
@@ -136,6 +173,7 @@ const KEYS = {
 addEventListener("keydown", (event) => {
   const action = KEYS[event.key.toLowerCase()];
   if (!action || event.target === byId("rater")) return;
+  if (event.target.type === "range" && event.key.startsWith("Arrow")) return; // It seeks.
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   event.preventDefault();
   // Some browsers click a focused button when the space bar comes up, whatever was prevented.

@@ -13,3 +13,9 @@ export function notify(message) {
 }
 
 export const LOST = "livemer has stopped: run it again, and open the link that it prints";
+
+/** What a tab keeps through a reload. */
+export const kept = {
+  get: (name) => JSON.parse(sessionStorage.getItem(name)),
+  set: (name, value) => sessionStorage.setItem(name, JSON.stringify(value)),
+};

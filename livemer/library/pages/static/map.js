@@ -27,6 +27,7 @@ export class SongMap {
     const count = buffer.byteLength / 20;
     this.ids = new Uint32Array(buffer, 0, count);
     this.places = new Float32Array(buffer, 4 * count);
+    this.#rows = new Map();
     this.ids.forEach((id, row) => this.#rows.set(id, row));
     this.#drawDots();
   }
@@ -104,11 +105,13 @@ export class SongMap {
     const heard = trace.map((second) => second.slice(this.spread ? 3 : 1));
     const now = trace.findLastIndex(([second]) => second <= time);
     this.top.drawGround({ wash: 0 }); // The words again, over the dots.
-    this.#line(heard, "rgb(255 214 84 / 0.35)", 1);
     this.#line(path, "rgb(255 255 255 / 0.3)", 10);
     if (joined) this.#line(places, "rgb(255 255 255 / 0.8)", 1.5);
     for (const place of places) this.#dot(place, 4.5, "#fff");
-    if (now >= 0) this.#dot(heard[now], 4, "#ffd654");
+    this.#line(heard, "#090b12", 5);
+    this.#line(heard, "#a88d3c", 2);
+    this.#line(heard.slice(0, now + 1), "#ffd654", 2.5);
+    if (now >= 0) this.#dot(heard[now], 6, "#ffd654");
     if (playing >= 0) this.#ring(playing, "#ffd654");
     if (hovered >= 0) this.#ring(hovered, "#fff");
   }

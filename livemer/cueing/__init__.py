@@ -1,0 +1,1 @@
+"""Cues: the moments at which a show can trigger something."""

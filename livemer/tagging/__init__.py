@@ -1,0 +1,1 @@
+"""Writing moods into songs' own tags, for the players that read them."""

@@ -1,0 +1,1 @@
+"""Conditioning a finished model on a study's ratings, in NumPy alone."""

@@ -1,0 +1,80 @@
+"""A Gaussian process on how ratings differ from a model's values.
+
+Its kernel has a part for the offset, for the scale, for the other axis, and for the inputs, each as
+relevant as the model found it. How far the ratings depart from the model, and how noisy they are,
+is averaged over a grid by marginal likelihood. So a few ratings move only scale and offset.
+"""
+
+from dataclasses import dataclass
+from itertools import product
+
+import numpy as np
+
+from livemer.arrays import Array
+from livemer.estimate import AXES
+from livemer.model import Model
+from livemer.model.personal import Personal
+from livemer.model.posterior import Posterior
+
+_OFFSET, _SCALE, _OTHER_AXIS = 0.5, 0.5, 0.15
+"""Prior standard deviations."""
+_DEPARTURES = np.array([0.0, 0.04, 0.07, 0.11, 0.16, 0.24, 0.36])
+_NOISES = np.geomspace(0.04, 0.6, 10)
+_EVENNESS = (0.0, 1.0)  # From the model's own relevances, to the same for each part.
+_SHARED_NOISE = 0.5  # Of its variance, between the stretches of one clip.
+
+
+@dataclass(frozen=True)
+class Rated:
+    """A row for each clip, or for each stretch of a clip that has only timed ratings."""
+
+    clip: Array
+    inputs: Array
+    values: Array
+    stds: Array
+    ratings: Array
+
+    def __getitem__(self, rows: Array) -> "Rated":
+        return Rated(*(column[rows] for column in vars(self).values()))
+
+
+def fit_correction(model: Model, rated: Rated) -> Personal:
+    weights, offset = np.zeros((rated.inputs.shape[1] + len(AXES), len(AXES))), np.zeros(len(AXES))
+    for axis, head in enumerate(model.song_heads):
+        *weights[:, axis], offset[axis] = _posterior_mean(rated, axis, head.gp)
+    return Personal(weights[: -len(AXES)], weights[-len(AXES) :], offset)
+
+
+def _posterior_mean(rated: Rated, axis: int, gp: Posterior) -> Array:
+    """The weights of the inputs, of both values and of a constant."""
+    features = np.column_stack([rated.inputs, rated.values, np.ones(len(rated.clip))])
+    centre = np.append(features[:, :-1].mean(axis=0), 0)
+    features -= centre
+    same_clip = _SHARED_NOISE * (rated.clip[:, None] == rated.clip)
+    noise_shape = same_clip + (1 - _SHARED_NOISE) * np.eye(len(features))
+    whitener = np.linalg.inv(np.linalg.cholesky(noise_shape))
+    x, y = whitener @ features, whitener @ (rated.ratings - rated.values)[:, axis]
+    plain = np.append(np.where(np.arange(len(AXES)) == axis, _SCALE, _OTHER_AXIS), _OFFSET)
+    fits, evidence = [], []
+    for evenness, departure in product(_EVENNESS, _DEPARTURES):
+        prior = np.append(departure * _relevance(gp, evenness), plain)
+        left, sizes, right = np.linalg.svd(x * prior, full_matrices=False)
+        along = left.T @ y
+        for noise in _NOISES**2:
+            fits.append(prior * (along * sizes / (sizes**2 + noise) @ right))
+            misfit = (along**2 / (sizes**2 + noise)).sum() + (y @ y - along @ along) / noise
+            volume = np.log(sizes**2 + noise).sum() + (len(y) - len(sizes)) * np.log(noise)
+            evidence.append(-(misfit + volume) / 2)
+    weights = np.average(fits, axis=0, weights=np.exp(np.array(evidence) - max(evidence)))
+    weights[-1] -= weights @ centre
+    return weights
+
+
+def _relevance(gp: Posterior, evenness: float) -> Array:
+    """(K,) of length 1: each input's weight in the model's kernel, to the first order."""
+    squares = np.zeros(len(gp.relevance))
+    for term in gp.terms:
+        slope = term.variance * sum(factor.length**-2 for factor in term.factors)
+        squares[term.start : term.stop] += slope * gp.relevance[term.start : term.stop] ** 2
+    squares **= 1 - evenness
+    return np.sqrt(squares / squares.sum())
