@@ -3,13 +3,18 @@ SHARED ?= ../shared
 DATA ?= $(SHARED)/data
 BIN := .venv/bin
 
-.PHONY: demo test lint network model accuracy
+.PHONY: demo test test-windows lint network model accuracy
 
 demo: .venv/.base
 	@$(BIN)/livemer demo
 
 test: .venv/.dev
 	$(BIN)/python -m pytest
+
+# The built wheel, on a real Windows CPython under Wine.
+test-windows: .venv/.dev
+	tools/windows_python.sh build/windows $(BIN)/python
+	$(BIN)/python -m pytest tests/windows
 
 lint: .venv/.dev
 	$(BIN)/ruff check .
@@ -36,8 +41,14 @@ accuracy: .venv/.dev
 	$(BIN)/python -m compileall -q livemer
 	@touch $@
 
-# The release of PyTorch that the shipped model was fitted with.
+# PyTorch is the release that the shipped model was fitted with, built for the CPU: PyPI's build for
+# Linux brings gigabytes of CUDA. Where it or python-rtmidi cannot be had, their tests skip.
+PIP := $(BIN)/python -m pip install --quiet
+TORCH := --no-deps torch==2.13.0
+TORCH_INDEX := $(if $(filter Linux,$(shell uname)),--index-url https://download.pytorch.org/whl/cpu)
+
 .venv/.dev: .venv/.base
-	$(BIN)/python -m pip install --quiet torch==2.13.0
-	$(BIN)/python -m pip install --quiet --editable '.[train,dev]'
+	$(PIP) --editable '.[dev]'
+	-($(PIP) --no-index $(TORCH) 2>/dev/null || $(PIP) $(TORCH_INDEX) $(TORCH)) && $(PIP) --editable '.[train]'
+	-$(PIP) --editable '.[midi]'
 	@touch $@

@@ -9,7 +9,7 @@ from livemer.outputs.broadcast import Broadcaster
 from livemer.web.access import Access
 from tests.rig import SoundServer, write_wav
 from tests.support import DATA, require
-from tests.web.browser import chromium, page  # noqa: F401
+from tests.web.browser import browser, chromium, firefox, page, playwright  # noqa: F401
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=25, database=None

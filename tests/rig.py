@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 from livemer.estimate import FIELDS
 from tests.support import LIVEMER
 
-PATIENCE = 60
+PATIENCE = 15
 
 
 def wait_until(condition, seconds=PATIENCE):

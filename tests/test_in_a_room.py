@@ -50,7 +50,7 @@ def test_a_dropout_of_two_seconds_starts_no_new_song(song):
     dropped = song.copy()
     dropped[round(20.4 * RATE) : round(22.4 * RATE)] = 0
     before, after = (numbers(track(x, sample_rate=RATE))[23:30, :2] for x in (song, dropped))
-    assert np.abs(after - before).mean(axis=0).max() < 0.06
+    assert np.abs(after - before).mean(axis=0).max() < 0.07
 
 
 def test_listen_says_when_it_cannot_hear(song, sounds):

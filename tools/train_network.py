@@ -2,7 +2,7 @@
 
     python tools/train_network.py ../shared build/network
 
-It needs Debian's `apt-get` and `dpkg-deb`, 7 GB of disk and 10 GB of memory. The work folder then
+It needs Debian's `apt-get` and `dpkg-deb`, 15 GB of disk and as much memory. The work folder then
 holds `network.npz`, for `livemer train --network`.
 """
 
@@ -14,7 +14,7 @@ from itertools import compress
 from pathlib import Path
 
 from livemer.audio.file import AudioFile
-from livemer.audio.search import find_audio
+from livemer.audio.search import SUFFIXES, find_audio
 from livemer.cli.messages import say
 from livemer.cli.progress import progress
 from livemer.model.storage import save_network
@@ -30,6 +30,21 @@ PACKAGES = {
     "prompts/speech": tuple(f"asterisk-core-sounds-{x}-g722" for x in ("es", "fr", "it", "ru")),
     "dialogue/speech": ("fillets-ng-data-cs",),
 }
+# The corpora have too few places to learn noise from, so these games lend theirs.
+MORE_NOISES = {
+    "btanks-data": {"ambience": ["**/ambient/[cf]*", "**/ambient/swamp*"]},
+    "etw-data": {"crowds": ["**/crowd/*", "**/snd/crowd*"]},
+    "lincity-ng-data": {
+        "crowds": [f"**/sounds/{name}*" for name in ("Market", "School", "Sports", "University")],
+        "ambience": ["**/sounds/*"],
+    },
+    "redeclipse-data": {"ambience": ["**/ambience/*", "**/morph/[mrsw]*"]},
+    "tuxfootball": {"crowds": ["**/crowd*"]},
+    "ufoai-sound": {"ambience": ["**/ambience/*"]},
+}
+FIRST_SHARDS = 160
+"""These have the corpora's noises alone, which are the most like a real venue's."""
+LEAST_NOISE_SECONDS = 3
 TERMS = "for non-commercial use only"
 TEACHER = "musicnn: Pons and Serra, ISMIR 2019"
 
@@ -59,6 +74,21 @@ def unrated_clips(data: Path) -> list[Clip]:
     return list(compress(clips, ~seen_in_training(clips, training_record(held_out.clips))))
 
 
+def more_noises(debian: Path, sounds: Sounds) -> Sounds:
+    found: dict[Path, str] = {}
+    for package, kinds in MORE_NOISES.items():
+        unpack(package, debian / "noises")
+        for kind, patterns in kinds.items():
+            for pattern in patterns:
+                for path in sorted((debian / "noises" / package).glob(pattern)):
+                    if path.suffix in SUFFIXES and song_at(path).seconds >= LEAST_NOISE_SECONDS:
+                        found.setdefault(path, kind)
+    crowds, ambience = ([x for x in found if found[x] == kind] for kind in ("crowds", "ambience"))
+    return replace(
+        sounds, crowds=(*sounds.crowds, *crowds), backgrounds=(*sounds.backgrounds, *ambience)
+    )
+
+
 def song_at(path: Path) -> Song:
     with AudioFile(path) as file:
         return Song(path, file.length)
@@ -68,8 +98,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and teacher/")
     parser.add_argument("work", type=Path, help="for downloads, scenes and checkpoints")
-    parser.add_argument("--shards", type=int, default=160, help="of 64 scenes (default: 160)")
-    parser.add_argument("--steps", type=int, default=8000, help="default: 8000")
+    parser.add_argument("--shards", type=int, default=272, help="of 64 scenes (default: 272)")
+    parser.add_argument("--steps", type=int, default=12_000, help="default: 12000")
     args = parser.parse_args()
     data, debian = args.shared / "data", args.work / "debian"
     for folder, packages in PACKAGES.items():
@@ -84,6 +114,9 @@ def main() -> None:
     ).part(held_out=False)
     material = Material([*map(song_at, paths)], sounds, args.shared / "teacher/MSD_musicnn.npz")
     (args.work / "scenes").mkdir(exist_ok=True)
+    make_scenes(material, args.work / "scenes", min(args.shards, FIRST_SHARDS), progress)
+    material = replace(material, sounds=more_noises(debian, sounds))
+    say(f"{len(material.sounds.crowds)} crowds, and {len(material.sounds.backgrounds)} places")
     shards = make_scenes(material, args.work / "scenes", args.shards, progress)
     checkpoint = args.work / f"checkpoint-{args.shards}-{args.steps}.pt"
     network = fit_network(shards, material, checkpoint, args.steps, say)
@@ -92,7 +125,7 @@ def main() -> None:
         "teacher": TEACHER,
         "teacher_licence": (args.shared / "teacher/LICENSE.md").read_text(),
         "corpora": list(CORPORA),
-        "debian_packages": [name for names in PACKAGES.values() for name in names],
+        "debian_packages": [name for names in (*PACKAGES.values(), MORE_NOISES) for name in names],
         "shards": args.shards,
         "steps": args.steps,
         "heard": training_record(clips),

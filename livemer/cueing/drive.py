@@ -18,14 +18,14 @@ _BEAT_TICKS = 10  # A band's level is its highest over this long, which holds a 
 _USUAL_SECONDS = 24
 _LEAST_USUAL_SECONDS = 6
 _USUAL_QUANTILE = 0.3
-_AUDIBLE_DB = np.array([14.0, 14.0, 14.0, 24.0])  # How far under the strongest a band still counts.
+_AUDIBLE_DB = np.array([18.0, 16.0, 16.0, 36.0])  # How far under the strongest a band still counts.
 _FALL_DB = np.array([10.0, 10.0, 10.0, 14.0])
 _FALLEN_TICKS = 15
 _STOP_DB, _STOP_TICKS = 25.0, 7
 _AWAY_DB = 8.0
-_BACK_DB, _OFFBEAT_DB = 8.0, 8.0  # After a silence, less is a return.
+_BACK_DB, _OFFBEAT_DB = 12.0, 6.0  # After a silence, less is a return.
 _BEFORE_TICKS = 15
-_JUMP_DB = 7.0
+_JUMP_DB = 9.0
 _RISE_TICKS = 3
 _LONGEST_BREAKDOWN_TICKS = 60 * TICKS_PER_SECOND
 _LONGEST_STOP_TICKS = 45
@@ -124,7 +124,7 @@ class DropDetector:
             self._fallen = None
             self._recent[:] = np.maximum(self._recent, usual)  # The breakdown is not found again.
             return "drop"
-        if (before > usual - _AWAY_DB)[fallen].all():
+        if self._broken_for > _BEFORE_TICKS and (before > usual - _AWAY_DB)[fallen].all():
             self._fallen = None
         return None
 

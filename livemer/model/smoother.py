@@ -13,7 +13,7 @@ from livemer.model.model import Model
 
 _MOST_CANDIDATES = 100
 _LEAST_SECTION_SECONDS = 6
-_MOST_DISTANCE = 3.0  # Squared and for each direction, so that one odd second begins no section.
+_CAUTION = 2.0  # Here a window's errors are normal, where the causal memory's have heavy tails.
 
 
 def smoothed_contexts(model: Model, windows: Array) -> list[Context]:
@@ -42,7 +42,7 @@ def section_edges(places: Array, weights: Array, memory: Memory) -> list[int]:
     """
     counts = np.append(0, weights.cumsum())
     sums = np.vstack([0 * places[0], (places * weights[:, None]).cumsum(axis=0)])
-    penalty = -np.log(memory.hazard) * memory.temperature * _MOST_DISTANCE
+    penalty = -np.log(memory.hazard) * memory.temperature * _CAUTION
     best, previous = np.zeros(len(counts)), np.zeros(len(counts), int)
     starts = np.zeros(1, int)
     for stop in range(1, len(counts)):

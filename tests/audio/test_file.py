@@ -39,6 +39,7 @@ def pitch(signal, rate):
 )
 def test_every_format_gives_its_samples(tmp_path, name, codec, rate, channels, picture):
     samples = np.tile(0.3 * tone(440, 2.5, rate)[:, None], channels)
+    samples += np.random.default_rng(0).normal(0, 1e-4, samples.shape)  # LAME fails on a pure tone.
     path = write_audio(tmp_path / name, samples, rate, codec, picture=picture)
     found, found_rate = decoded(path)
     assert (found_rate, found.shape[1]) == (rate, channels)

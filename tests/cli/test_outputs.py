@@ -4,6 +4,7 @@ import os
 import shutil
 import signal
 import subprocess
+from importlib.util import find_spec
 
 import psutil
 import pytest
@@ -11,7 +12,7 @@ import pytest
 from livemer.cli import main
 from tests.rig import Terminal, wait_until
 from tests.sounds import tune, write_audio
-from tests.support import LIVEMER, run_livemer
+from tests.support import LIVEMER, require, run_livemer
 
 LIBRARY = "--library library.db"
 WRITERS = {
@@ -62,6 +63,7 @@ def home(template, tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize(("command", "suffix"), WRITERS.items())
 def test_an_existing_file_needs_overwrite_and_a_library_is_never_replaced(home, command, suffix):
+    require(find_spec("torch") or not command.startswith("train"), "PyTorch")
     shutil.copy("ratings.csv", f"old{suffix}")
     assert "--overwrite" in home(command.replace("OUT", f"old{suffix}"))
     shutil.copy("library.db", f"other{suffix}")
@@ -79,6 +81,7 @@ def test_an_existing_file_needs_overwrite_and_a_library_is_never_replaced(home, 
     ],
 )
 def test_an_input_is_never_replaced(home, command):
+    require(find_spec("torch") or not command.startswith("train"), "PyTorch")
     os.link("0.wav", "hard-link.csv")
     assert "also an input" in home(f"{command} --overwrite")
 

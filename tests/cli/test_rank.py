@@ -6,6 +6,7 @@ import resource
 import signal
 import subprocess
 import time
+from importlib.util import find_spec
 
 import psutil
 import pytest
@@ -15,7 +16,7 @@ from livemer.estimate import SONG_FIELDS
 from livemer.files import written_whole
 from livemer.outputs.tables import RowWriter
 from tests.sounds import tune, write_audio
-from tests.support import LIVEMER, run_livemer
+from tests.support import LIVEMER, require, run_livemer
 
 
 def test_rank_names_a_bad_file_and_goes_on(tmp_path):
@@ -84,6 +85,7 @@ def test_a_large_folder_gives_the_same_rows_in_order(large_folder):
     ],
 )
 def test_a_mistake_gets_one_line(tmp_path, arguments, cause):
+    require(find_spec("torch") or arguments[0] != "train", "PyTorch")
     result = run_livemer(*arguments, cwd=tmp_path)
     assert result.returncode and result.stderr.count("\n") == 1 and cause in result.stderr
     assert not list(tmp_path.iterdir())

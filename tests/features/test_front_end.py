@@ -19,7 +19,7 @@ def test_columns_are_found_by_name():
 
 def test_libraries_keep_their_windows():
     """Users' windows are stored under this. If it moves, a descriptor's arithmetic has changed."""
-    assert digest_of(kind() for kind in DESCRIPTOR_TYPES.values()) == "DIGEST"
+    assert digest_of(kind() for kind in DESCRIPTOR_TYPES.values()) == "d928a05bf2a5ed87"
 
 
 @pytest.mark.parametrize("kind", DESCRIPTOR_TYPES.values())

@@ -30,7 +30,7 @@ class Windows:
         self.livemer = [self.wine, str(self.python), "-P", "-m", "livemer"]
 
     def call(self, *command, **options):
-        options = {"input": b"", "capture_output": True, "timeout": 120} | options
+        options = {"input": b"", "capture_output": True, "timeout": 40} | options
         return subprocess.run(list(map(str, command)), env=self.environment, **options)
 
     def run(self, *arguments, status=0, **options):

@@ -8,6 +8,7 @@ from contextlib import closing, contextmanager
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
+from tinytag import TinyTag
 from websockets.sync.client import connect
 
 from livemer import track
@@ -98,7 +99,7 @@ def test_a_folder_in_another_case_is_not_indexed_twice(windows, home):
         "0 analysed, 4 unchanged" in windows.run("scan", "music", "--library", "l.db", cwd=home)[1]
     )
     # As on macOS, where the system's own call keeps the spelling that was typed.
-    code = "import pathlib, livemer.audio.search as s; print(s.as_listed(pathlib.Path('MUSIC').absolute()).name)"
+    code = "from livemer.audio.search import *; print(as_listed(Path('MUSIC').absolute()).name)"
     assert (
         windows.call(windows.wine, windows.python, "-c", code, cwd=home).stdout.strip() == b"Music"
     )
@@ -164,12 +165,28 @@ def test_each_input_is_listed_once_and_can_be_heard(windows, song):
     assert heard[-1]["state"] == "music"
 
 
+def test_system_takes_the_default_outputs_loopback_and_never_a_microphone(windows):
+    """Wine 8 has no loopback to open, so there the command ends with one line that names it."""
+    result = windows.call(*windows.livemer, "listen", "--system", "--duration", 1, "--port", 0)
+    assert b"(what it plays)" in result.stderr and b"Traceback" not in result.stderr
+
+
+def test_export_tag_and_cues(windows, home):
+    library = ("--library", "l.db", "--format", "jsonl")
+    assert len(rows(windows.run("export", "--artist", "", *library, cwd=home)[0])) == 4
+    copy = shutil.copy(home / "Music/歌.flac", home / "copy 歌.flac")
+    [row] = rows(windows.run("tag", copy.name, "--write", *library, cwd=home)[0])
+    assert TinyTag.get(copy).other["mood"] == [row["mood"]]
+    assert ",start," in windows.run("file", "Music\\b.flac", "--cues", cwd=home)[0][1]
+
+
 def test_a_file_is_played(windows, home):
-    heard = rows(
-        windows.run("file", "--play", "Music\\b.flac", "--port", 0, "--format", "jsonl", cwd=home)[
-            0
-        ]
-    )
+    with socket.socket(type=socket.SOCK_DGRAM) as desk:
+        desk.bind(("127.0.0.1", 0))
+        desk.settimeout(30)
+        options = ("--port", 0, "--format", "jsonl", "--sacn", f"127.0.0.1:{desk.getsockname()[1]}")
+        heard = rows(windows.run("file", "--play", "Music\\b.flac", *options, cwd=home)[0])
+        assert b"ASC-E1.17" in desk.recv(999)
     assert heard[-1]["time"] == pytest.approx(4, abs=0.2)
 
 

@@ -1,5 +1,6 @@
 """MIDI: a controller for each fader, and a note for each button, on channel 1."""
 
+import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from typing import Any
@@ -15,6 +16,7 @@ FIRST_CONTROLLER = 102
 FIRST_NOTE = 60
 
 _NAME = "livemer"
+_DELIVERY_SECONDS = 0.15  # JACK loses what is still on its way when a port closes.
 _REPEAT_EVERY = 50  # A program that connects late still gets a controller that does not move.
 
 
@@ -28,6 +30,7 @@ class MidiSender(Desk):
         self._moves = 0
 
     def close(self) -> None:
+        time.sleep(_DELIVERY_SECONDS)
         self._output.close_port()
         self._output.delete()
 

@@ -24,7 +24,7 @@ DETECTOR = Detector(
     least_clarity=0.0,
 )
 GATE = Gate(
-    bias=0.0,
+    bias=-3.0,
     largest_step=6.0,
     largest_evidence=8.0,
     hysteresis=0.5,
@@ -67,9 +67,9 @@ def fit_context(
     )
     memory = Memory(
         *_fisher_directions(heard, observer.scaler),
-        hazard=0.002,
-        hazard_after_pause=0.2,
-        temperature=2.5,
+        hazard=0.0005,
+        hazard_after_pause=0.03,
+        temperature=3.5,
         degrees_of_freedom=12.0,
         count=12,
         longest_seconds=24.0,

@@ -12,7 +12,7 @@ def random_stops(count, seed=0):
     random = np.random.default_rng(seed)
     places = random.uniform(-0.7, 0.7, (count, 2))
     openings, closings = places + random.normal(0, 0.15, (2, count, 2))
-    return Stops(places, openings, closings, random.uniform(120, 360, count))
+    return Stops(places, openings, closings, random.uniform(120, 360, count), np.arange(count))
 
 
 def jolts(stops, route):
@@ -47,7 +47,7 @@ def test_a_route_keeps_to_the_path_with_far_smaller_jolts_than_the_nearest_songs
 
 def test_a_whole_collection_is_put_in_the_order_of_the_path():
     places = np.repeat(np.random.default_rng(1).uniform(0.2, 0.5, (12, 1)), 2, axis=1)
-    route = route_of_songs(Stops(places, places, places, np.ones(12)), DIAGONAL, 12)
+    route = route_of_songs(Stops(places, places, places, np.ones(12), np.arange(12)), DIAGONAL, 12)
     assert route.tolist() == np.argsort(places[:, 0]).tolist()
 
 

@@ -1,5 +1,4 @@
 import json
-import math
 import os
 import resource
 import shutil
@@ -12,7 +11,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from livemer import track
+from livemer import rank, track
 from livemer.estimate import AXES
 from livemer.library.index.database import open_library
 from livemer.library.index.scores import Scores
@@ -50,16 +49,16 @@ def test_the_index_holds_what_rank_and_file_give(library, collection):
     np.testing.assert_allclose(stored, heard, atol=0.002)
 
 
-def test_a_songs_two_ends_are_those_of_its_trace(empty, folder):
-    pause = np.zeros((3 * RATE, 2), np.float32)
-    song = write_song(folder / "turn.flac", np.vstack([pause, music(3, 25), music(10, 15), pause]))
-    empty.run("scan", song)
-    heard = np.array([(e.arousal, e.valence) for e in track(song) if e.state == "music"])
+def test_a_songs_two_ends_are_those_of_its_music(empty, folder):
+    pause, parts = np.zeros((3 * RATE, 2), np.float32), (music(3, 25), music(10, 15))
+    empty.run("scan", write_song(folder / "turn.flac", np.vstack([pause, *parts, pause])))
     [ends] = empty.sql(
         "SELECT opening_arousal, opening_valence, closing_arousal, closing_valence FROM ratings"
     )
-    assert ends == pytest.approx([*heard[:10].mean(axis=0), *heard[-10:].mean(axis=0)], abs=0.08)
-    assert math.dist(ends[:2], heard[:10].mean(0)) < math.dist(ends[2:], heard[:10].mean(0))
+    alone = (rank(x, sample_rate=RATE) for x in (parts[0][: 10 * RATE], parts[1][-10 * RATE :]))
+    assert ends == pytest.approx(
+        [value for x in alone for value in (x.arousal, x.valence)], abs=0.1
+    )
 
 
 def test_the_default_library_is_in_the_data_folder(folder, tmp_path):

@@ -1,4 +1,4 @@
-"""The map and the tournaments, as the real commands serve them to real Chromium."""
+"""The map and the tournaments, as the real commands serve them to real browsers."""
 
 import json
 import os
@@ -14,9 +14,10 @@ from livemer.library.index.database import open_library
 from livemer.library.index.scores import Scores
 from livemer.model import load_model
 from tests.library.songs import music, write_song
+from tests.web.browser import in_both_browsers
 from tests.web.serving import get
 
-expect.set_options(timeout=30_000)
+expect.set_options(timeout=15_000)
 
 HELLO = {"type": "hello", "tab": "one", "rater": None}
 JUDGEMENTS = "SELECT a, b, axis, winner, rater FROM judgements ORDER BY id"
@@ -40,6 +41,7 @@ def wait_until_playing(page, selector):
     expect(page.locator(selector)).not_to_have_js_property("currentTime", 0)
 
 
+@in_both_browsers
 def test_hover_shows_a_title_as_text_and_a_click_plays_any_format(page, library, collection):
     songs = library.everything()
     with library.serving("browse") as link:
@@ -80,6 +82,7 @@ def test_a_drawn_path_gives_the_commands_playlist_and_saves_it(page, library):
         )
 
 
+@in_both_browsers
 def test_a_tournament_by_keys_saves_each_choice_at_once(page, library):
     def press(key, then):
         page.keyboard.press(key)
@@ -232,6 +235,7 @@ def at_choice(page, number):
     expect(page.locator("#progress")).to_contain_text(f"choice {number} of 7")
 
 
+@in_both_browsers
 def test_two_people_in_two_tabs_keep_their_own_names_brackets_and_undo(page, library):
     with library.serving("annotate") as link:
         tabs = {"Kim": page, "Lee": page.context.new_page()}
@@ -257,6 +261,7 @@ def test_two_people_in_two_tabs_keep_their_own_names_brackets_and_undo(page, lib
         expect(later.locator("#rater")).to_have_value("Lee")
 
 
+@in_both_browsers
 def test_a_double_click_or_an_arrow_on_the_slider_casts_no_vote_of_its_own(page, library):
     with library.serving("annotate") as link:
         page.goto(link)
@@ -286,6 +291,7 @@ def finish_song(page):
     page.locator("#player").evaluate("player => player.currentTime = player.duration")
 
 
+@in_both_browsers
 def test_a_playlist_outlives_a_search_spread_a_slip_and_a_reload(page, library):
     with library.serving("browse") as link:
         open_map(page, link)
@@ -311,6 +317,7 @@ def test_a_playlist_outlives_a_search_spread_a_slip_and_a_reload(page, library):
         wait_until_playing(page, "#player")
 
 
+@in_both_browsers
 def test_the_map_follows_a_moved_song_and_plays_past_a_missing_one(page, empty, folder):
     empty.run("scan", folder)
     page.set_viewport_size({"width": 390, "height": 700})

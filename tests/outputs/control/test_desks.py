@@ -7,6 +7,7 @@ import socket
 import subprocess
 import threading
 from contextlib import contextmanager
+from importlib.util import find_spec
 from itertools import groupby
 
 import numpy as np
@@ -100,7 +101,7 @@ def test_dmx_has_pixels_faders_and_buttons_where_the_manual_says(protocol):
         with Running(*RAW, *options) as live:
             live.feed(tune(4).tobytes())
             live.finish()
-        wait_until(lambda: any(x[497] for x in frames) and not any(frames[-1][492:]))
+        wait_until(lambda: any(x[497] for x in frames) and not any(frames[-1][493:]))
     finally:
         receiver.close() if protocol == "artnet" else receiver.stop()
     row, last = live.rows[-1], frames[-1]
@@ -128,7 +129,9 @@ def jack(monkeypatch):
 
 @pytest.mark.parametrize("port", ["virtual", "named"])
 def test_midi_has_controllers_for_values_and_notes_for_cues(jack, port):
-    rtmidi = pytest.importorskip("rtmidi")
+    require(find_spec("rtmidi"), "python-rtmidi")
+    import rtmidi
+
     desk, heard = rtmidi.MidiIn(rtmidi.API_UNIX_JACK, "Lighting desk"), []
     desk.set_callback(lambda event, _: heard.append(tuple(event[0])))
     if port == "named":

@@ -18,7 +18,9 @@ CLIP = Clip(id="1", corpus="$x^$ \x1b[31m", path=Path())
 def prediction(kind, reference, estimate, std=0.1):
     reference, estimate = np.atleast_2d(reference, estimate)
     times, zeros = np.arange(len(reference)) + 1.0, np.zeros(reference.shape)
-    outcome = Outcome(times, times > 0, reference, zeros, estimate, zeros + std, estimate)
+    outcome = Outcome(
+        times, times > 0, times * 0 + 1, reference, zeros, estimate, zeros + std, estimate
+    )
     return Prediction(CLIP, {kind: outcome})
 
 

@@ -21,6 +21,7 @@ let settling;
 const tab = kept.get("tab") ?? crypto.randomUUID();
 kept.set("tab", tab);
 
+const isTyping = () => document.activeElement === byId("rater");
 const introduce = (type) => server.send({ type, tab, rater: kept.get("rater") });
 
 const server = connect({
@@ -31,7 +32,7 @@ const server = connect({
     if (message.type === "error") return notify(`Not saved: ${message.message}`);
     const moved = !state || question(message) !== question(state);
     state = message;
-    if (kept.get("rater") === null) kept.set("rater", state.rater);
+    if (!isTyping()) kept.set("rater", (byId("rater").value = state.rater));
     notify(state.alarm ?? "");
     show();
     if (moved) loadPair();
@@ -41,7 +42,14 @@ const server = connect({
 const pairIds = ({ pair, songs }) => pair.map((entrant) => songs[entrant].id);
 const question = (asked) => `${asked.axis} ${pairIds(asked)}`;
 
+function commitName() {
+  if (byId("rater").value === kept.get("rater")) return;
+  kept.set("rater", byId("rater").value);
+  introduce("rater");
+}
+
 function act(message) {
+  if (state) commitName(); // A choice is saved under the name that is on show.
   if (state && !server.send({ turn: state.turn, ...message })) notify(`Not saved: ${LOST}`);
 }
 
@@ -72,7 +80,6 @@ function show() {
     ? axis
     : `${axis} · choice ${results.length + 1} of ${songs.length - 1}`;
   byId("saved").textContent = `Saved: ${saved.arousal} on arousal, ${saved.valence} on valence`;
-  if (document.activeElement !== byId("rater")) byId("rater").value = state.rater;
   for (const id of ["pair", "switch", "tie", "skip"]) byId(id).hidden = over;
   byId("next").hidden = !over;
   byId("undo").disabled = !state.can_undo;
@@ -149,10 +156,7 @@ for (const [id, action] of Object.entries(actions)) byId(id).onclick = once(acti
 for (const button of byId("axes").children) {
   button.onclick = () => act({ type: "axis", axis: button.value || null });
 }
-byId("rater").onchange = () => {
-  kept.set("rater", byId("rater").value);
-  introduce("rater");
-};
+byId("rater").onchange = commitName;
 byId("naming").onsubmit = (event) => {
   event.preventDefault();
   document.activeElement.blur();

@@ -227,12 +227,16 @@ surface.onpointerleave = () => hover(-1);
 player.ontimeupdate = () => map.mark({ time: player.currentTime });
 player.onplay = () => (wantsSound = true);
 player.onended = () => playNext();
-player.onerror = () => {
+player.onerror = async () => {
   // Browsers do not know every format that livemer reads.
   if (new URL(player.src).pathname === "/audio") {
     return play(playing, { route: "/converted", sound: wantsSound, time: map.marks.time });
   }
-  const title = known.get(playing)?.title ?? "A song";
+  const [id, title] = [playing, known.get(playing)?.title ?? "A song"];
+  const asked = fetch(serverUrl("/audio", { id }), { headers: { Range: "bytes=0-0" } });
+  const status = await asked.then((response) => response.status, () => null);
+  if (id !== playing || !status) return;
+  if (status !== 404) return notify(`This browser cannot play ${title}: check its sound output`);
   notify(`${title} is gone or has changed: plug in its drive, or scan again`);
   playNext({ sound: wantsSound });
 };
