@@ -1,12 +1,15 @@
 """The one causal engine: samples in; windows, contexts and estimates out."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 from typing import NamedTuple
 
 from numpy.typing import ArrayLike
 
 from livemer.arrays import Array
 from livemer.audio import TICKS_PER_SECOND
+from livemer.audio.file import AudioFile
+from livemer.audio.sound import AudioArray
 from livemer.errors import ArgumentError
 from livemer.estimate import RATES, Estimate
 from livemer.features.front_end import FrontEnd
@@ -53,7 +56,17 @@ class Engine:
         return self._origin + self._windows.mono.seconds
 
     def push(self, block: ArrayLike) -> Iterator[Step]:
-        for ticks, windows in self._windows.push(block):
+        return self._steps(self._windows.push(block))
+
+    def follow(self, audio: AudioFile | AudioArray) -> Generator[Step, None, None]:
+        """All of a recording. Close this before the recording."""
+        with closing(self._windows.follow(audio.blocks())) as batches:
+            yield from self._steps(batches)
+        if self._windows.mono.seconds < 1:
+            raise audio.too_short()
+
+    def _steps(self, batches: Iterable[tuple[range, Array]]) -> Iterator[Step]:
+        for ticks, windows in batches:
             shares = [((tick - 1) % TICKS_PER_SECOND + 1) / TICKS_PER_SECOND for tick in ticks]
             times = [round(self._origin + tick / TICKS_PER_SECOND, 6) for tick in ticks]
             contexts = self._context.push(windows, shares)

@@ -1,8 +1,11 @@
-"""Running one job for each file, on every core."""
+"""Using every core: a job for each file, or within one file, decoding beside the analysis."""
 
 import os
+import queue
+import sys
+import threading
 import warnings
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
@@ -13,6 +16,37 @@ from livemer.errors import LivemerError, LivemerWarning
 Result = TypeVar("Result")
 
 _WORTH_WORKERS_BYTES = 12_000_000  # Less is done before the workers would have started.
+_ITEMS_AHEAD = 4
+_every_core_is_busy = threading.Event()
+
+
+def made_ahead(items: Iterator[Result]) -> Generator[Result, None, None]:
+    """The same items, made on another thread, which has ended once this is closed."""
+    if _every_core_is_busy.is_set():
+        yield from items
+        return
+    ready: queue.SimpleQueue[Any] = queue.SimpleQueue()
+    room, closed = threading.Semaphore(_ITEMS_AHEAD), threading.Event()
+
+    def make() -> None:
+        try:
+            while room.acquire() and not closed.is_set():
+                ready.put(next(items))
+        except BaseException as error:
+            ready.put(error)
+
+    (thread := threading.Thread(target=make, daemon=True)).start()
+    try:
+        while not isinstance(item := ready.get(), BaseException):
+            room.release()
+            yield item
+        if not isinstance(item, StopIteration):
+            raise item
+    finally:
+        closed.set()
+        room.release()
+        if not sys.is_finalizing():
+            thread.join()
 
 
 def each_file(
@@ -61,7 +95,6 @@ def _lifeline() -> tuple[Any, Any]:
 def _serve(lifeline: Any) -> None:
     """A worker ends with its parent, even one that was killed."""
     import signal
-    import threading
 
     def end_with_parent() -> None:
         with suppress(EOFError, OSError):
@@ -69,6 +102,7 @@ def _serve(lifeline: Any) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    _every_core_is_busy.set()
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -30,9 +31,8 @@ def windows_of(audio: "AudioFile | AudioArray", front_ends: Sequence[FrontEnd]) 
     from livemer.features.stream import WindowStream
 
     stream = WindowStream(front_ends, audio.sample_rate, audio.channels)
-    for block in audio.blocks():
-        for _, windows in stream.push(block):
-            yield windows
+    with closing(stream.follow(audio.blocks())) as batches:
+        yield from (windows for _, windows in batches)
     if stream.mono.seconds < 1:
         raise audio.too_short()
 

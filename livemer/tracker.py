@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -83,12 +84,7 @@ def track(
 
             yield from offline_trace(audio, model, check_rate(rate), start, explain=explain)
             return
-        tracker = Tracker(audio.sample_rate, audio.channels, rate, model, explain=explain)
-        tracker.reset(start)
-        heard = False
-        for block in audio.blocks():
-            for estimate in tracker.push(block):
-                heard = True
-                yield estimate
-        if not heard:
-            raise audio.too_short()
+        shape = audio.sample_rate, audio.channels
+        engine = Engine(model, *shape, rate=check_rate(rate), origin=start, explain=explain)
+        with closing(engine.follow(audio)) as steps:
+            yield from (step.estimate for step in steps)

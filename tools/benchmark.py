@@ -91,6 +91,9 @@ def time_files(songs: Path, args: argparse.Namespace) -> None:
             "the floor: decode and resample": [sys.executable, "-c", FLOOR, path],
             "`file`": [*LIVEMER, "file", path],
             "`file --rate 10`": [*LIVEMER, "file", path, "--rate", 10],
+            "`file --cues`": [*LIVEMER, "file", path, "--cues"],
+            "`file --offline`": [*LIVEMER, "file", path, "--offline"],
+            "`file --explain`": [*LIVEMER, "file", path, "--explain"],
             "`rank`": [*LIVEMER, "rank", path],
             "`livemer.track`": [
                 sys.executable,
@@ -109,7 +112,7 @@ def time_files(songs: Path, args: argparse.Namespace) -> None:
                 seconds["vibenet, one value"] = timed(args.vibenet, path, runs=3)
         floor = next(iter(seconds.values()))
         for what, taken in seconds.items():
-            target = "at most 3×; the goal is 2×" if (name, what) == ("3 min", "`file`") else ""
+            target = "at most 2×; the goal is 1.5×" if (name, what) == ("3 min", "`file`") else ""
             report(f"{name} MP3, {what}", f"{taken:.2f} s, {taken / floor:.1f}× the floor", target)
 
 
@@ -117,7 +120,13 @@ def time_folder(songs: Path) -> None:
     length = sum(path.stat().st_size for path in songs.iterdir()) / (192_000 / 8)
     for command in ("file", "rank"):
         speed = length / timed(*LIVEMER, command, songs)
-        report(f"`{command}`, a folder of {FOLDER_SONGS} MP3s", f"{speed:.0f}× real time", "600×")
+        report(f"`{command}`, a folder of {FOLDER_SONGS} MP3s", f"{speed:.0f}× real time", "700×")
+    copy = shutil.copytree(songs, songs.with_name("tagged"))
+    library = ("--library", songs.with_name("tagged.db"))
+    timed(*LIVEMER, "scan", copy, *library)
+    for what in ("the first time", "again"):
+        taken = timed(*LIVEMER, "tag", copy, "--write", *library)
+        report(f"`tag --write`, {FOLDER_SONGS} scanned MP3s, {what}", f"{taken:.1f} s")
 
 
 def time_push(song: Path) -> None:
@@ -133,8 +142,9 @@ def time_push(song: Path) -> None:
 
 def measure_memory(song: Path) -> None:
     for name, path in (("3 minutes", song), ("10 hours", lengthened(song, 36_000 // SONG_SECONDS))):
-        peak = watched(*LIVEMER, "file", path)[1]
-        report(f"`file`, {name}: peak memory", f"{peak:.0f} MB", "under 200 MB")
+        for command, *more in (["file"], ["scan", "--library", song.parent.with_name("memory.db")]):
+            peak = watched(*LIVEMER, command, path, *more)[1]
+            report(f"`{command}`, {name}: peak memory", f"{peak:.0f} MB", "under 200 MB")
 
 
 def time_training(corpus: Path, scratch: Path) -> None:
@@ -149,6 +159,8 @@ def time_training(corpus: Path, scratch: Path) -> None:
             *LIVEMER, "train", corpus, "-o", scratch / "model.npz", "--overwrite", env=env
         )
         report(f"`train`, with the feature cache {cache}", f"{taken:.0f} s")
+    taken = timed(*LIVEMER, "adapt", corpus, "-o", scratch / "adapted.npz")
+    report("`adapt`", f"{taken:.0f} s")
     dataset, rng = prepare(read_corpora([corpus]), Recipe()), np.random.default_rng(0)
     jitter = 0.2 * np.concatenate(dataset.windows).std(axis=0)
     for copies in (1, 3, 10):

@@ -3,7 +3,7 @@
     python tools/benchmark_library.py [--folder FOLDER] [--songs 100000]
 
 The scan reads FOLDER, or else 3-minute MP3s made from the demo piece. The large index gives empty
-files random blends of the scanned songs' summaries. It has no windows or traces, which none of the
+files random blends of the scanned songs' summaries. It has no traces, which none of the
 timed commands read.
 """
 
@@ -18,11 +18,12 @@ from pathlib import Path
 import numpy as np
 from measuring import LIVEMER, make_songs, report, timed
 
-from livemer.library.index.collection import searchable
-from livemer.library.index.database import open_library, transaction
-from livemer.library.index.scores import VECTOR_ROWS, VECTOR_TYPE
+from livemer.library.index.database import SONG_TABLES, open_library, transaction
 from livemer.library.index.stamps import stamp_of
+from livemer.library.index.summaries import VECTOR_ROWS, VECTOR_TYPE
+from livemer.library.index.words import words_of
 
+GENRES = ("Jazz", "Deep House", "Rock", "Classical")
 FRAMES = """() => {
     window.gaps = [];
     let last = performance.now();
@@ -37,14 +38,13 @@ FRAMES = """() => {
 def make_large_index(library: Path, folder: Path, count: int) -> None:
     random = np.random.default_rng(0)
     with open_library(library) as database, transaction(database):
-        [descriptors] = database.execute("SELECT descriptors FROM features").fetchone()
         query = "SELECT summariser, vectors FROM summaries WHERE state = 'music'"
         summarisers, blobs = zip(*database.execute(query), strict=True)
         real = np.array(
-            [np.frombuffer(blob, VECTOR_TYPE).reshape(VECTOR_ROWS, -1) for blob in blobs]
+            [np.frombuffer(blob, VECTOR_TYPE).reshape(VECTOR_ROWS, -1) for blob in blobs], "f4"
         )
         parts = real[:, 1:].reshape(-1, real.shape[-1])
-        for table in ("files", "songs", "features", "summaries", "traces", "ratings"):
+        for table in ("files", *SONG_TABLES, "songs"):
             database.execute(f"DELETE FROM {table}")
         for song in range(count):
             path = folder / f"Artist {song // 100}" / f"Album {song // 10}" / f"Song {song}.mp3"
@@ -54,11 +54,11 @@ def make_large_index(library: Path, folder: Path, count: int) -> None:
             vectors = shares @ random.choice(parts, 4) / shares.sum(axis=1, keepdims=True)
             blob, seconds = vectors.astype(VECTOR_TYPE).tobytes(), random.uniform(120, 360)
             file = [os.fsencode(path), stamp_of(path), song, path.stem, *path.parts[-3:-1]]
-            words = searchable(" ".join([*file[3:], *path.parts[-3:]]))
+            file.append(GENRES[song // 10 % len(GENRES)])
+            words = words_of(path, file[3:])
             for query, row in [
-                ("songs VALUES (?, ?)", [song, song.to_bytes(32)]),
-                ("files VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, '', ?)", [*file, words]),
-                ("features VALUES (?, ?, x'')", [descriptors, song]),
+                ("songs VALUES (?, ?, 0)", [song, song.to_bytes(32)]),
+                ("files VALUES (NULL, ?, ?, ?, 0, ?, ?, ?, ?, ?)", [*file, words]),
                 ("summaries VALUES (?, ?, 'music', ?, ?)", [summarisers[0], song, seconds, blob]),
             ]:
                 database.execute(f"INSERT INTO {query}", row)
@@ -111,7 +111,7 @@ def main() -> None:
         with open_library(library) as database:
             count, audio = database.execute("SELECT count(*), sum(seconds) FROM ratings").fetchone()
         report(f"scan, {count} songs", f"{audio / seconds:.0f} times real time", "600")
-        report("index size", f"{library.stat().st_size / audio * 60 / 1000:.0f} kB a minute")
+        report("index size", f"{library.stat().st_size / count / 1000:.1f} kB a song", "10 kB")
 
         make_large_index(library, large, args.songs)
         point = ("--arousal", 0.3, "--valence", -0.2)
@@ -125,6 +125,18 @@ def main() -> None:
             ("find --like", ["find", "--like", "Song 77"], "0.5 s"),
             ("playlist, 50 songs", ["playlist", "sad", "tense", "happy", "--songs", 50], "1 s"),
             ("playlist, 3 hours", ["playlist", "calm", "excited", "--minutes", 180], "1 s"),
+            (
+                "find, by genre and artist",
+                ["find", *point, "--genre", "house", "--artist", "7"],
+                "0.5 s",
+            ),
+            (
+                "playlist, varied artists",
+                ["playlist", "calm", "--vary-artists", "--genre", "jazz"],
+                "1 s",
+            ),
+            ("export, one genre", ["export", "--genre", "jazz"], ""),
+            ("export", ["export"], ""),
             ("scan with no changes", ["scan", large], "10 s"),
         ]:
             report(what, f"{timed(*LIVEMER, *arguments, *use, runs=5):.2f} s", target)

@@ -10,6 +10,7 @@ import argparse
 import asyncio
 import json
 import signal
+import socket
 import statistics
 import sys
 import threading
@@ -85,16 +86,22 @@ def time_launch(room: SoundServer) -> None:
     )
 
 
-def measure_cost(room: SoundServer, seconds: float) -> None:
+def measure_cost(room: SoundServer, seconds: float, *, midi: bool) -> None:
+    receiver = socket.socket(type=socket.SOCK_DGRAM)
+    receiver.bind(("127.0.0.1", 0))
+    address = f"127.0.0.1:{receiver.getsockname()[1]}"
+    outputs = [word for name in ("osc", "artnet", "sacn") for word in (f"--{name}", address)]
+    outputs += ["-o", room.folder / "night.csv", *["--midi"] * midi]
     for what, target, size in (
-        ("rows", "3%", None),
+        ("rows", "4%", None),
+        (f"every output{'' if midi else ' but MIDI'}", "6%", None),
         ("UI at 80x24", "10%", (80, 24)),
         ("UI at 200x50", "10%", (200, 50)),
     ):
         if size:
             live = Terminal("listen", "--port", 0, env=room.environment, size=size)
         else:
-            live = Running("listen", env=room.environment)
+            live = Running("listen", *outputs * (what != "rows"), env=room.environment)
         with live, subscribe(live.address) as client:
             receive(client, "estimate")
             time.sleep(20 if size else 1)  # Until the trail has its full length.
@@ -186,6 +193,7 @@ def main() -> None:
     parser.add_argument("--seconds", type=float, default=30, help="for each measurement")
     parser.add_argument("--clients", type=int, default=500)
     parser.add_argument("--only", choices=("launch", "cost", "latency", "crowd"))
+    parser.add_argument("--midi", action="store_true", help="needs ALSA's sequencer, or JACK")
     parser.add_argument("--soak", type=int, metavar="MINUTES", help="run only the soak")
     args = parser.parse_args()
     with room_with_music() as room:
@@ -195,7 +203,7 @@ def main() -> None:
         if args.only in (None, "launch"):
             time_launch(room)
         if args.only in (None, "cost"):
-            measure_cost(room, args.seconds)
+            measure_cost(room, args.seconds, midi=args.midi)
     if args.only in (None, "latency"):
         measure_latency(2 * args.seconds)
     if args.only in (None, "crowd"):

@@ -48,7 +48,7 @@ def write_mp3(path: Path, seconds: int, music: Path | None = None) -> Path:
     frame.sample_rate = rate
     with av.open(path, "w") as container:
         stream = container.add_stream("libmp3lame", 44_100, layout="stereo", bit_rate=192_000)
-        container.mux([*stream.encode(frame), *stream.encode(None)])
+        container.mux(stream.encode(frame))  # Not flushed, which can fail in av 19.2.
     return path
 
 

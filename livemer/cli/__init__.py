@@ -38,6 +38,7 @@ GROUPS = {
 COMMANDS = {name: summary for group in GROUPS.values() for name, summary in group.items()}
 _EXTRA_OF = dict.fromkeys(("gpytorch", "scipy", "sklearn", "threadpoolctl", "torch"), "train")
 _EXTRA_OF["rtmidi"] = "midi"
+_DECODING_COMMANDS = {"file", "rank", "scan", "tag"}
 _FITTING_COMMANDS = {"train", "evaluate"}
 
 
@@ -83,6 +84,8 @@ def _run(argv: Sequence[str]) -> int:
             if name not in _FITTING_COMMANDS:
                 # The matrices are small: more BLAS threads would only spin between blocks.
                 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+            if name in _DECODING_COMMANDS:
+                process.hurry()
             module = import_module(f"livemer.cli.{name}")
             module.configure(command)
             command.set_defaults(run=module.run)

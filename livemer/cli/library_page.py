@@ -1,11 +1,11 @@
 """Serving one of the library's pages until the user stops it."""
 
 import argparse
-from contextlib import suppress
 from typing import TYPE_CHECKING
 
 from livemer.cli.library_options import model_with_values
 from livemer.cli.messages import say
+from livemer.cli.process import on_ending
 from livemer.cli.ranges import within
 
 if TYPE_CHECKING:
@@ -41,8 +41,10 @@ def serve(server: "WebServer", args: argparse.Namespace) -> None:
             if not args.no_open:
                 # Some browsers do not return until they are closed.
                 threading.Thread(target=webbrowser.open, args=[server.url], daemon=True).start()
-            while True:  # On Windows, Ctrl-C is noticed only when the loop wakes.
-                await asyncio.sleep(0.5)
+            while not stopped.is_set():
+                await asyncio.sleep(0.2)
 
-    with suppress(KeyboardInterrupt), asyncio.Runner(loop_factory=new_event_loop) as runner:
+    stopped = threading.Event()
+    on_ending(stopped.set)  # An exception could land in the middle of saving a choice.
+    with asyncio.Runner(loop_factory=new_event_loop) as runner:
         runner.run(until_stopped())

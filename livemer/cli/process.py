@@ -1,7 +1,9 @@
 """Making a command behave alike in every shell, terminal and pipe."""
 
 import argparse
+import atexit
 import errno
+import gc
 import glob
 import io
 import os
@@ -17,7 +19,7 @@ from typing import Any
 from livemer.cli.messages import say
 from livemer.errors import LivemerWarning
 
-ENDING_SIGNALS = [
+_ENDING_SIGNALS = [
     getattr(signal, name) for name in ("SIGTERM", "SIGHUP", "SIGBREAK") if hasattr(signal, name)
 ]
 
@@ -39,10 +41,24 @@ def as_a_command() -> Iterator[None]:
         warnings.simplefilter("always", LivemerWarning)
         show_warnings_with(say)
         if threading.current_thread() is threading.main_thread():
-            for number in ENDING_SIGNALS:
+            for number in _ENDING_SIGNALS:
                 if signal.getsignal(number) is signal.SIG_DFL:  # Not under `nohup`.
                     stack.callback(signal.signal, number, signal.signal(number, _end))
         yield
+
+
+def hurry() -> None:
+    """For a command whose whole run may take half a second."""
+    sys.setswitchinterval(1e-4)  # The decoder's thread needs the interpreter after every packet.
+    gc.set_threshold(50_000)  # Imports make many objects, and no garbage.
+    atexit.register(gc.freeze)  # Nor is there any need to look for some on the way out.
+
+
+def on_ending(stop: Callable[[], None]) -> None:
+    """Makes Ctrl-C, and each signal that asks the command to end, call `stop` instead of raising."""
+    for number in (signal.SIGINT, *_ENDING_SIGNALS):
+        if signal.getsignal(number) is not signal.SIG_IGN:
+            signal.signal(number, lambda *_: stop())
 
 
 def show_warnings_with(report: Callable[[str], None]) -> None:

@@ -2,7 +2,6 @@
 
 import argparse
 import os
-import signal
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -13,7 +12,7 @@ from livemer.audio.portaudio import native_errors_hidden
 from livemer.cli.desks import check_desk_options, open_desks
 from livemer.cli.live_options import DEFAULT_PORT, LIVE_RATE
 from livemer.cli.messages import said, say
-from livemer.cli.process import ENDING_SIGNALS, show_warnings_with
+from livemer.cli.process import on_ending, show_warnings_with
 from livemer.errors import LivemerError
 from livemer.live.session import Session
 from livemer.model import load_model
@@ -98,9 +97,7 @@ def _show_in_terminal(session: Session, server: Broadcaster) -> None:
     from livemer.outputs.terminal.app import LiveApp
 
     app = LiveApp(session, url=server.url, clients=lambda: server.clients)
-    for number in (signal.SIGINT, *ENDING_SIGNALS):
-        if signal.getsignal(number) is not signal.SIG_IGN:
-            signal.signal(number, lambda *_: session.stop())
+    on_ending(session.stop)
     app.run(mouse=False)  # Leaves the link free to be selected and clicked.
     for message in list(app.scene.notices):
         say(message)

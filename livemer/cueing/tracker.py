@@ -1,6 +1,7 @@
 """A tracker for shows, which gives cues beside its estimates."""
 
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 
 from numpy.typing import ArrayLike
@@ -83,12 +84,7 @@ def cues(
         tracker = CueTracker(
             audio.sample_rate, audio.channels, rate, model, assume_music=assume_music, time=start
         )
-        heard = False
-        for block in audio.blocks():
-            for event in tracker.push(block):
-                heard = True
-                if isinstance(event, Cue):
-                    yield event
-        if not heard:
-            raise audio.too_short()
+        with closing(tracker._engine.follow(audio)) as steps:
+            events = (event for step in steps for event in tracker._events(step))
+            yield from (event for event in events if isinstance(event, Cue))
         yield from tracker.flush()

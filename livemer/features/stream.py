@@ -2,7 +2,8 @@
 
 import math
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterable, Iterator, Sequence
+from contextlib import closing
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -12,6 +13,7 @@ from livemer.audio import SAMPLE_RATE, TICK, TICKS_PER_SECOND
 from livemer.audio.mono import MonoStream
 from livemer.features.descriptor import LARGEST_FRAME
 from livemer.features.front_end import Chunk, FrontEnd, columns_of
+from livemer.parallel import made_ahead
 
 # Freeing one large block teaches glibc to keep freed memory. Otherwise each batch's arrays go back
 # to the system and fault in again, which costs a tenth of a file's time.
@@ -36,7 +38,16 @@ class WindowStream:
 
     def push(self, block: ArrayLike) -> Iterator[tuple[range, Array]]:
         """Batches of (the tick at which each window ends, float32 windows)."""
-        for samples in self.mono.push(block):
+        return self._described(self.mono.push(block))
+
+    def follow(self, blocks: Iterable[ArrayLike]) -> Generator[tuple[range, Array], None, None]:
+        """As pushing each, while another thread decodes and resamples the next."""
+        chunks = (chunk for block in blocks for chunk in self.mono.push(block))
+        with closing(made_ahead(chunks)) as ahead:
+            yield from self._described(ahead)
+
+    def _described(self, chunks: Iterable[Array]) -> Iterator[tuple[range, Array]]:
+        for samples in chunks:
             before, self._position = self._position, self._position + len(samples)
             if not before:  # Not zeros, or a DC offset would begin with a click.
                 self._tail[:] = samples[0]

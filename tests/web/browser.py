@@ -76,4 +76,5 @@ def page(browser):
     yield page
     context.close()
     # Firefox counts a server that has stopped among a page's errors.
-    assert not (faults := [fault for fault in faults if "ws://" not in fault]), faults
+    faults = [fault for fault in faults if "ws://" not in fault]
+    assert not faults, faults

@@ -34,6 +34,7 @@ _LEAST_DISTANCE = 0.3
 _CROSSFADE_SECONDS = 8
 _TALK_SECONDS, _TALK_DB = 12, 6
 _DROPOUT_SECONDS = 2
+_QUIET_DB = -30
 _SETTLED_SECOND = 12
 
 
@@ -140,6 +141,15 @@ def _upsets(
     back = CHANGE_SECOND + _DROPOUT_SECONDS
     for second in moved(dropped, slice(back, back + 5)):
         yield (f"{_DROPOUT_SECONDS} s dropout", "values move in the next 5 s"), second
+
+    quiet = np.round(song / np.abs(song).max() * 10 ** (_QUIET_DB / 20) * 2**15) / 2**15
+    copies = {
+        "looped": np.tile(song, 2),
+        "after 2.5 s of silence": np.pad(song, (5 * SAMPLE_RATE // 2, 0)),
+        f"in 16 bits at {_QUIET_DB} dB": quiet,
+    }
+    for name, copy in copies.items():
+        yield ("one song", f"its value moves, {name}"), np.abs(tracked(model, copy).song - own.song)
 
     minutes = (CLIP_SECONDS - _SETTLED_SECOND) / 60
     yield ("one song", "resets a minute"), np.sum(own.changes > _SETTLED_SECOND) / minutes
