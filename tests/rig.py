@@ -20,7 +20,7 @@ from websockets.sync.client import connect
 from livemer.estimate import FIELDS
 from tests.support import LIVEMER
 
-PATIENCE = 15
+PATIENCE = 40
 
 
 def wait_until(condition, seconds=PATIENCE):

@@ -21,7 +21,7 @@ from livemer.training.fitting.model import fit_model
 from livemer.training.recipe import Recipe
 
 CORPORA = ("emomusic", "4q", "soundtracks")
-DROP_TRACKS = 150
+DROP_TRACKS = 100
 
 
 def shipped_recipe(data: Path) -> Recipe:

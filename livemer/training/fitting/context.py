@@ -24,10 +24,10 @@ DETECTOR = Detector(
     least_clarity=0.0,
 )
 GATE = Gate(
-    bias=-3.0,
+    bias=-2.5,
     largest_step=6.0,
-    largest_evidence=8.0,
-    hysteresis=0.5,
+    largest_evidence=10.0,
+    hysteresis=2.0,
     nothing_db=-120.0,
     quiet_db=-65.0,
 )
