@@ -55,7 +55,7 @@ def hurry() -> None:
 
 
 def on_ending(stop: Callable[[], None]) -> None:
-    """Makes Ctrl-C, and each signal that asks the command to end, call `stop` instead of raising."""
+    """Makes Ctrl-C, and each signal that asks the command to end, call `stop` and not raise."""
     for number in (signal.SIGINT, *_ENDING_SIGNALS):
         if signal.getsignal(number) is not signal.SIG_IGN:
             signal.signal(number, lambda *_: stop())

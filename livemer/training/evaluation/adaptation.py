@@ -27,7 +27,7 @@ def adaptation_table(base: Model, dataset: Dataset, progress: Progress) -> Resul
     """On the clips by artists whose ratings `base` never met. Each trial tests a third of them."""
     base, seen = base.assuming_music, seen_in_training(dataset.clips, base.provenance["trained_on"])
     usable = np.flatnonzero(~seen)
-    clips, windows = ([each[i] for i in usable] for each in (dataset.clips, dataset.windows))
+    clips, windows = [dataset.clips[i] for i in usable], [dataset.windows[i] for i in usable]
     rows = [rows_of(base, *pair) for pair in zip(clips, windows, strict=True)]
     rated, found = rated_rows(rows), defaultdict(list)
     for trial in progress(range(TRIALS), "Adapting", TRIALS):

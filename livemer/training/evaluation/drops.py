@@ -62,7 +62,7 @@ def drops_table(paths: Sequence[Path], sounds: Sounds, progress: Progress) -> Re
     for results in progress(on_every_core(_trials, calls), "Drops", len(calls)):
         for key, result in results:
             found[key].append(result)
-    rows = [figure_row(*key, [float(np.mean(results))]) for key, results in found.items()]
+    rows = [figure_row(case, what, [float(np.mean(x))]) for (case, what), x in found.items()]
     return ResultTable("drops", f"Drops: the {len(tracks)} of {len(paths)} tracks with drive", rows)
 
 

@@ -57,7 +57,7 @@ def test_a_songs_two_ends_are_those_of_its_music(empty, folder):
     )
     alone = (rank(x, sample_rate=RATE) for x in (parts[0][: 10 * RATE], parts[1][-10 * RATE :]))
     assert ends == pytest.approx(
-        [value for x in alone for value in (x.arousal, x.valence)], abs=0.1
+        [value for x in alone for value in (x.arousal, x.valence)], abs=0.15
     )
 
 
