@@ -16,12 +16,12 @@ BANDS = len(_EDGES_HZ) - 1
 
 _BEAT_TICKS = 10  # A band's level is its highest over this long, which holds a beat.
 _USUAL_SECONDS = 24
-_LEAST_USUAL_SECONDS = 6
+_LEAST_USUAL_SECONDS = 8
 _USUAL_QUANTILE = 0.3
 _AUDIBLE_DB = np.array([18.0, 16.0, 16.0, 36.0])  # How far under the strongest a band still counts.
-_FALL_DB = np.array([10.0, 10.0, 10.0, 14.0])
+_FALL_DB = np.array([15.0, 14.0, 14.0, 14.0])
 _FALLEN_TICKS = 15
-_STOP_DB, _STOP_TICKS = 25.0, 7
+_STOP_DB, _STOP_TICKS = 32.0, 7
 _AWAY_DB = 8.0
 _BACK_DB, _OFFBEAT_DB = 12.0, 6.0  # After a silence, less is a return.
 _BEFORE_TICKS = 15
