@@ -83,8 +83,8 @@ def time_files(songs: Path, args: argparse.Namespace) -> None:
     song = songs / "0.mp3"
     short = write_mp3(songs.with_name("short.mp3"), 10, args.music)
     for name, path, runs in (
-        ("10 s", short, 9),
-        ("3 min", song, 9),
+        ("10 s", short, 7),
+        ("3 min", song, 7),
         ("1 h", lengthened(song, 20), 1),
     ):
         commands = {
