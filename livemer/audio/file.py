@@ -7,7 +7,7 @@ import warnings
 from codecs import BOM_UTF8
 from collections import deque
 from collections.abc import Generator, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain, pairwise
 from pathlib import Path
 from typing import BinaryIO, Self
@@ -119,11 +119,9 @@ class AudioFile:
             raise LivemerError(f"{self.path}: {error.strerror}") from error
 
     def _length_of(self, link: tuple[int, int]) -> float:
-        try:
-            with open_container(_Part(self._file, *link)) as container:
-                return _length(container) or 0.0
-        except av.FFmpegError:
-            return 0.0  # A recording that was stopped within a link's headers.
+        with suppress(av.FFmpegError), open_container(_Part(self._file, *link)) as container:
+            return _length(container) or 0.0
+        return 0.0  # A recording that was stopped within a link's headers.
 
     def _decoded(self) -> Generator[av.AudioFrame | Silence, None, None]:
         """From shortly before `start`. Sets `_first_time`, and for a plain file its `length`."""

@@ -51,7 +51,7 @@ def _by_timestamps(
     container: Container, packets: Iterable[av.Packet]
 ) -> Iterator[av.AudioFrame | Silence]:
     """A jump is believed once the next frame goes on from it, and if the file lasts that long."""
-    may_reset = container.format.flags & av.format.Flags.ts_discont.value
+    may_reset = container.format.flags & cast(int, av.format.Flags.ts_discont.value)
     longest = _CLOCK_RESET_SECONDS if may_reset else _LONGEST_PAUSE_SECONDS
     end = ((container.start_time or 0) + (container.duration or math.inf)) / av.time_base + 1
     held: tuple[av.AudioFrame, float] | None = None

@@ -152,7 +152,7 @@ def _upsets(
         yield ("one song", f"its value moves, {name}"), np.abs(tracked(model, copy).song - own.song)
 
     minutes = (CLIP_SECONDS - _SETTLED_SECOND) / 60
-    yield ("one song", "resets a minute"), np.sum(own.changes > _SETTLED_SECOND) / minutes
+    yield ("one song", "resets a minute"), int(np.sum(own.changes > _SETTLED_SECOND)) / minutes
     words = [mood for mood, _ in groupby(filter(None, own.moods))]
     yield ("one song", "changes of mood a minute"), len(words[1:]) * 60 / CLIP_SECONDS
     for step in np.abs(np.diff(own.values[_SETTLED_SECOND:], axis=0)):

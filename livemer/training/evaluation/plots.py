@@ -77,7 +77,7 @@ def _scatter(predictions: Sequence[Prediction]) -> Figure:
 def _calibration(predictions: Sequence[Prediction]) -> Figure:
     figure = Figure((8.4, 4.4), layout="constrained")
     levels = np.linspace(0.01, 0.99, 50)
-    for axis, axes in enumerate(figure.subplots(1, len(AXES))):
+    for axis, axes in enumerate(figure.subplots(1, len(AXES), squeeze=False)[0]):
         for kind, words in _KINDS.items():
             for corpus, x in _outcomes(predictions, kind).items():
                 arrays = x.reference[:, axis], x.estimate[:, axis], x.std[:, axis]
@@ -94,7 +94,9 @@ def _traces(predictions: Sequence[Prediction]) -> Figure:
     timed = [(x.clip, x.outcomes["second"]) for x in predictions if "second" in x.outcomes]
     timed.sort(key=lambda pair: metrics.rmse(pair[1].reference, pair[1].estimate))
     figure = Figure((13, 5.2), layout="constrained")
-    grid = figure.subplots(len(AXES), len(_SAMPLE_QUANTILES), sharex="col", sharey=True)
+    grid = figure.subplots(
+        len(AXES), len(_SAMPLE_QUANTILES), sharex="col", sharey=True, squeeze=False
+    )
     for column, (place, quantile) in zip(grid.T, _SAMPLE_QUANTILES.items(), strict=True):
         clip, x = timed[round(quantile * (len(timed) - 1))]
         column[0].set_title(f"{place}\n{_literal(f'{clip.corpus} {clip.id}'[-30:])}", size="medium")

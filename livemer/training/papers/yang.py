@@ -180,7 +180,7 @@ def _planes(ratings: Array, vectors: Array, random: np.random.Generator) -> dict
 
 def _draw_planes(planes: dict[str, Array]) -> Figure:
     figure = Figure((3.2 * len(planes), 3.7), layout="constrained")
-    grid = figure.subplots(1, len(planes), sharey=True)
+    grid = figure.subplots(1, len(planes), sharey=True, squeeze=False)[0]
     for axes, (way, points) in zip(grid, planes.items(), strict=True):
         axes.scatter(points[:, 1], points[:, 0], 9, alpha=0.6, linewidths=0)
         axes.set_title(f"{way}\n{plane_coverage(points):.0%} of the cells", size="medium")
