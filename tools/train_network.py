@@ -42,8 +42,6 @@ MORE_NOISES = {
     "tuxfootball": {"crowds": ["**/crowd*"]},
     "ufoai-sound": {"ambience": ["**/ambience/*"]},
 }
-FIRST_SHARDS = 160
-"""These have the corpora's noises alone, which are the most like a real venue's."""
 LEAST_NOISE_SECONDS = 3
 TERMS = "for non-commercial use only"
 TEACHER = "musicnn: Pons and Serra, ISMIR 2019"
@@ -83,10 +81,14 @@ def more_noises(debian: Path, sounds: Sounds) -> Sounds:
                 for path in sorted((debian / "noises" / package).glob(pattern)):
                     if path.suffix in SUFFIXES and song_at(path).seconds >= LEAST_NOISE_SECONDS:
                         found.setdefault(path, kind)
-    crowds, ambience = ([x for x in found if found[x] == kind] for kind in ("crowds", "ambience"))
-    return replace(
-        sounds, crowds=(*sounds.crowds, *crowds), backgrounds=(*sounds.backgrounds, *ambience)
-    )
+
+    def joined(real: tuple[Path, ...], kind: str) -> tuple[Path, ...]:
+        """The corpora's are repeated to make up half, being the most like a real venue's."""
+        more = [path for path in found if found[path] == kind]
+        return (*real * max(len(more) // len(real), 1), *more)
+
+    crowds, ambience = joined(sounds.crowds, "crowds"), joined(sounds.backgrounds, "ambience")
+    return replace(sounds, crowds=crowds, backgrounds=ambience)
 
 
 def song_at(path: Path) -> Song:
@@ -98,8 +100,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and teacher/")
     parser.add_argument("work", type=Path, help="for downloads, scenes and checkpoints")
-    parser.add_argument("--shards", type=int, default=272, help="of 64 scenes (default: 272)")
-    parser.add_argument("--steps", type=int, default=12_000, help="default: 12000")
+    parser.add_argument("--shards", type=int, default=176, help="of 64 scenes (default: 176)")
+    parser.add_argument("--steps", type=int, default=9000, help="default: 9000")
     args = parser.parse_args()
     data, debian = args.shared / "data", args.work / "debian"
     for folder, packages in PACKAGES.items():
@@ -112,11 +114,9 @@ def main() -> None:
         rooms=[data / "rooms", data / "everyday-rooms"],
         noises=[data / "not-music", data / "places", debian / "prompts", debian / "dialogue"],
     ).part(held_out=False)
+    sounds = more_noises(debian, sounds)
     material = Material([*map(song_at, paths)], sounds, args.shared / "teacher/MSD_musicnn.npz")
     (args.work / "scenes").mkdir(exist_ok=True)
-    make_scenes(material, args.work / "scenes", min(args.shards, FIRST_SHARDS), progress)
-    material = replace(material, sounds=more_noises(debian, sounds))
-    say(f"{len(material.sounds.crowds)} crowds, and {len(material.sounds.backgrounds)} places")
     shards = make_scenes(material, args.work / "scenes", args.shards, progress)
     checkpoint = args.work / f"checkpoint-{args.shards}-{args.steps}.pt"
     network = fit_network(shards, material, checkpoint, args.steps, say)

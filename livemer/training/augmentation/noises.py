@@ -1,19 +1,26 @@
 """What is heard beside the music, or in its place: talk, crowds, places, events and machines."""
 
 from collections.abc import Callable, Sequence
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
 import numpy as np
 from scipy import fft
+from scipy import signal as dsp
 
 from livemer.arrays import Array
 from livemer.audio import SAMPLE_RATE
-from livemer.training.augmentation import acoustics
+from livemer.training.augmentation import acoustics, venues
 from livemer.training.augmentation.signals import drift, log_uniform, looped, normalised, one_of
 from livemer.training.augmentation.sounds import Sounds, recording
 
-NoiseKind = Literal["talk", "babble", "throng", "crowd", "background", "events", "hiss", "machine"]
+NoiseKind = Literal[
+    "talk", "babble", "throng", "venue", "crowd", "background", "events", "hiss", "machine"
+]
+
+_RAISED_VOICES = 240
+_RAISED_SECONDS = 8
 
 
 def noise(kind: NoiseKind, length: int, sounds: Sounds, rng: np.random.Generator) -> Array:
@@ -22,6 +29,7 @@ def noise(kind: NoiseKind, length: int, sounds: Sounds, rng: np.random.Generator
         "talk": (sounds.speech, _talk),
         "babble": (sounds.speech, _babble),
         "throng": (sounds.speech, _throng),
+        "venue": (sounds.speech, lambda _, length, rng: _venue(sounds, length, rng)),
         "crowd": (sounds.crowds, _steady),
         "background": (sounds.backgrounds, _steady),
         "events": (sounds.events, _events),
@@ -63,9 +71,50 @@ def _babble(
 def _throng(speech: Sequence[Sequence[Path]], length: int, rng: np.random.Generator) -> Array:
     """A full hall: many raised voices, which lack bass, heard only through its reverberation."""
     voices = _babble(speech, length + SAMPLE_RATE, rng, (6, 60))
-    response = acoustics.room_response((), rng.uniform(6, 24), rng, simulate=True)
+    response = acoustics.room_response((), rng.uniform(6, 24), rng, varied=True)
     raised = acoustics.band_pass(log_uniform(150, 600, rng), log_uniform(2000, 9000, rng), rng)
     return acoustics.convolved(voices, response, raised)[SAMPLE_RATE:]
+
+
+def _venue(sounds: Sounds, length: int, rng: np.random.Generator) -> Array:
+    """A bar, a canteen or a station: voices near and far, things that knock, and a steady roar."""
+    voice, size = _raised_voices(sounds.speech), length + SAMPLE_RATE
+
+    def voices(count: int, variation: float) -> Array:
+        total = np.zeros(size, np.float32)
+        for number in rng.integers(_RAISED_VOICES, size=count).tolist():
+            total += looped(voice(number), size, rng) * np.float32(10 ** rng.normal(0, variation))
+        return normalised(total)
+
+    def at(signal: Array, lowest_db: float, highest_db: float) -> Array:
+        return normalised(signal, rng.uniform(lowest_db, highest_db))
+
+    far = voices(round(log_uniform(5, 70, rng)), 0.2) + at(venues.clatter(size, rng), -28, -8)
+    far += at(_babble(sounds.speech, size, rng, (2, 20)), -15, 6)
+    near = voices(rng.integers(1, 4), 0.2) * drift(size, 1, 0.7, rng)
+    whole = normalised(far) + at(near, -26, -2) + at(venues.clatter(size, rng), -34, -10)
+    if sounds.events:
+        whole += at(_events(sounds.events, size, rng), -35, -8)
+    roar = dsp.lfilter(
+        *dsp.butter(1, log_uniform(200, 1500, rng), fs=SAMPLE_RATE),
+        rng.standard_normal(size, np.float32),
+    )
+    return (whole + at(roar * drift(size, 0.15, 0.7, rng), -22, 7))[SAMPLE_RATE:].astype(np.float32)
+
+
+@cache
+def _raised_voices(speech: Sequence[Sequence[Path]]) -> Callable[[int], Array]:
+    """A voice for each number, made once in each process."""
+
+    @cache
+    def voice(number: int) -> Array:
+        rng = np.random.default_rng(number)
+        raised = venues.raised(_talk(speech, _RAISED_SECONDS * SAMPLE_RATE, rng), rng)
+        # Each has its own way across the room, which favours a few of its harmonics.
+        response = acoustics.room_response((), rng.uniform(-8, 10), rng, varied=True)
+        return normalised(acoustics.convolved(raised, response, acoustics.ripple(4, rng)))
+
+    return voice
 
 
 def _steady(paths: Sequence[Path], length: int, rng: np.random.Generator) -> Array:

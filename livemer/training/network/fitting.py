@@ -20,7 +20,6 @@ from livemer.training.progress import Progress
 
 SCENES_A_SHARD = 64
 
-_ORDINARY_SHARDS = 64  # The rest are mostly harsh.
 _BATCH = 32
 _RENDITION_SHARES = (0.19, *[0.66 / MIXTURES] * MIXTURES, 0.15)
 _LONG_PIECE_SECONDS = 60
@@ -83,8 +82,8 @@ def fit_network(
 
 
 def _make_shard(material: Material, number: int, path: Path) -> None:
-    rng, harsh = np.random.default_rng(number), number >= _ORDINARY_SHARDS
-    scenes = [scene(material, rng, harsh=harsh) for _ in range(SCENES_A_SHARD)]
+    rng = np.random.default_rng(number)
+    scenes = [scene(material, rng) for _ in range(SCENES_A_SHARD)]
     arrays: dict[str, Any] = {name: np.array([x[name] for x in scenes]) for name in scenes[0]}
     with written_whole(path) as draft:
         np.savez(draft, **arrays)
@@ -124,7 +123,7 @@ class _Scenes:
             gathered("mel") / MEL_STEPS,
             gathered("pitch") / PITCH_STEPS,
             self.objective.scaler(gathered("windows")[..., WINDOW.indices(RESTORED)]),
-            self.objective.targets[scenes],
+            self.objective.targets[scenes] * has_music[..., None],
             (self.objective.is_music[scenes] & has_music).astype(np.float32),
             gathered("clarity"),
             self._song[scenes],

@@ -21,6 +21,7 @@ _AUDIBLE_DB = -65.0  # Music is brought to -20 dB, so anything lower is a pause.
 _STEADY_SECONDS = 7
 _EMBEDDING_WEIGHT = 0.6
 _BURIED = 0.15  # Below this share of the sound, music counts less, both as a target and as music.
+_LEAST_WEIGHT = 0.4  # Even where no music can be heard, the outputs must be sane: near the mean.
 
 
 class Batch(NamedTuple):
@@ -30,6 +31,7 @@ class Batch(NamedTuple):
     pitch: Tensor
     measured: Tensor
     target: Tensor
+    """Zero, the mean of all music, for noise alone."""
     is_music: Tensor
     share: Tensor
     """Of the sound that is the music's, and a little less in a room."""
@@ -61,10 +63,13 @@ class Objective:
 
     def losses(self, outputs: Tensor, batch: Batch) -> Mapping[str, Tensor]:
         audible = batch.is_music * (batch.share / _BURIED).clamp(max=1)
+        counted = torch.maximum(
+            audible, _LEAST_WEIGHT * (batch.song >= 0) * (batch.share < _BURIED)
+        )
         errors = outputs[..., :-2] - batch.target
         # The GPs hear averages, in which only the error that lasts through a song is left.
         same_song = batch.song[:, :, None] == batch.song[:, None]
-        weights = same_song * (audible * (0.2 + batch.share))[:, None]
+        weights = same_song * (counted * (0.2 + batch.share))[:, None]
         lasting = weights @ errors / (weights.sum(dim=2, keepdim=True) + 1e-6)
         cross_entropy = functional.binary_cross_entropy_with_logits
         music = cross_entropy(outputs[..., -2], batch.is_music, reduction="none")
@@ -72,8 +77,8 @@ class Objective:
         clarity = cross_entropy(outputs[..., -1], wanted, reduction="none")
         clarity = clarity - functional.binary_cross_entropy(wanted, wanted, reduction="none")
         return {
-            "seconds": _mean(errors.square() @ self._of_seconds, audible),
-            "songs": 1.5 * _mean(lasting.square() @ self._of_songs, audible),
+            "seconds": _mean(errors.square() @ self._of_seconds, counted),
+            "songs": 1.5 * _mean(lasting.square() @ self._of_songs, counted),
             "music": 0.8 * _mean(music, audible + 1.5 * (1 - batch.is_music)),
             "clarity": 1.5 * _mean(clarity, batch.is_music + 0.3),
         }

@@ -24,7 +24,7 @@ from livemer.training.augmentation.mixtures import (
     record,
 )
 from livemer.training.augmentation.noises import noise
-from livemer.training.augmentation.signals import normalised, read_signal, resampled
+from livemer.training.augmentation.signals import log_uniform, normalised, read_signal, resampled
 from livemer.training.augmentation.sounds import Sounds
 from livemer.training.network.musicnn import Musicnn
 
@@ -35,7 +35,10 @@ RENDITIONS = MIXTURES + 2
 MEL_STEPS, PITCH_STEPS = 12, 36
 """Spectrograms are stored as int8, with this many steps to a unit of their logarithm."""
 
-_LENGTH = SECONDS * SAMPLE_RATE
+_LEAD_IN = 4 * TICK
+_LENGTH = _LEAD_IN + SECONDS * SAMPLE_RATE
+_HARSH_SHARE = 0.55
+_KINDS_ALONE = ("talk", "talk", "events", "machine", "background", "babble", "crowd", "venue")
 _ROOM_CLARITY = 0.85  # Of a room without any noise.
 _BAND_EDGES = np.geomspace(100, 8000, 17)
 
@@ -52,25 +55,28 @@ class Material:
     teacher: Path
 
 
-def scene(material: Material, rng: np.random.Generator, *, harsh: bool) -> dict[str, Array]:
+def scene(material: Material, rng: np.random.Generator) -> dict[str, Array]:
     """The inputs of each rendition, and what should be made of each second."""
     music, song = _music(material.songs, rng)
     conditions = [
-        (harsh_condition if harsh and i < 2 else random_condition)(rng) for i in range(MIXTURES)
+        (harsh_condition if rng.random() < _HARSH_SHARE else random_condition)(rng)
+        for _ in range(MIXTURES)
     ]
     mixtures = [record(music, condition, material.sounds, rng) for condition in conditions]
     if rng.random() < 0.65:
         alone = mixtures[0].noise
     else:
-        kind = rng.choice(["talk", "talk", "events", "machine", "background", "babble", "crowd"])
+        kind = rng.choice(_KINDS_ALONE)
         alone = noise(kind, _LENGTH, material.sounds, rng)
     signals = [music, *(mixture.signal for mixture in mixtures), normalised(alone, -30)]
+    opening = _opening(rng)
+    signals = [signal[_LEAD_IN:] * opening for signal in signals]
     windows, mel, pitch = map(np.array, zip(*map(network_inputs, signals), strict=True))
     clarity = [
         _music_share(mixture) * (_ROOM_CLARITY if condition.room else 1)
         for mixture, condition in zip(mixtures, conditions, strict=True)
     ]
-    layers, embedding, _ = _teacher(material.teacher)(music)
+    layers, embedding, _ = _teacher(material.teacher)(signals[0])
     return {
         "windows": windows.astype(np.float16),
         "mel": _bytes(mel, MEL_STEPS),
@@ -81,6 +87,17 @@ def scene(material: Material, rng: np.random.Generator, *, harsh: bool) -> dict[
     }
 
 
+def _opening(rng: np.random.Generator) -> Array:
+    """The gain as a stream starts: at once, after a moment's silence, or fading in.
+
+    All renditions share it, and all are cut from sound under way. Otherwise the network learns
+    to tell a room from a file by the first milliseconds, which is wrong for any real one.
+    """
+    silence, fade = (log_uniform(20, 6000, rng) * (rng.random() < 0.3) for _ in range(2))
+    samples = np.arange(_LENGTH - _LEAD_IN, dtype=np.float32)
+    return np.clip((samples + 1 - silence) / (fade + 1), 0, 1)
+
+
 def _music(songs: Sequence[Song], rng: np.random.Generator) -> tuple[Array, Array]:
     """Excerpts one after another, some with a gap, and each second's song, or -1 in a gap."""
     chances = np.sqrt([song.seconds for song in songs])
@@ -88,13 +105,13 @@ def _music(songs: Sequence[Song], rng: np.random.Generator) -> tuple[Array, Arra
     position = round(rng.uniform(0, 2) * SAMPLE_RATE) * (rng.random() < 0.2)
     while position < _LENGTH - SAMPLE_RATE // 2:
         index = rng.choice(len(songs), p=chances / chances.sum())
-        wanted = rng.uniform(4, 11) if rng.random() < 0.12 else SECONDS
+        wanted = rng.uniform(4, 11) if rng.random() < 0.12 else _LENGTH / SAMPLE_RATE
         excerpt = _excerpt(songs[index], wanted, rng)[: _LENGTH - position]
         level = rng.normal(-20, 2) if position else -20
         span = slice(position, position + len(excerpt))
         signal[span], playing[span] = normalised(excerpt, level), index
         position = span.stop + round(rng.uniform(0, 3) * SAMPLE_RATE) * (rng.random() < 0.25)
-    return signal, playing[SAMPLE_RATE // 2 :: SAMPLE_RATE]
+    return signal, playing[_LEAD_IN + SAMPLE_RATE // 2 :: SAMPLE_RATE]
 
 
 def _excerpt(song: Song, seconds: float, rng: np.random.Generator) -> Array:
@@ -118,10 +135,9 @@ def _music_share(mixture: Mixture) -> Array:
     """For each second, the music's share of the power, over the times and bands that it fills."""
     size = MEL_FRAME[0]
     edges = np.round(_BAND_EDGES * size / SAMPLE_RATE).astype(int)
-    music, other = (
-        np.add.reduceat(power_spectra(framed(part, size, TICK // 2)), edges, axis=1)[:, :-1]
-        for part in (mixture.music, mixture.noise)
-    )
+    parts = (mixture.music[_LEAD_IN:], mixture.noise[_LEAD_IN:])
+    spectra = (power_spectra(framed(part, size, TICK // 2)) for part in parts)
+    music, other = (np.add.reduceat(power, edges, axis=1)[:, :-1] for power in spectra)
     weights = (music[: 20 * SECONDS] + 1e-20) ** 0.2
     shares = weights * (music / (music + other + 1e-20))[: len(weights)]
     return shares.reshape(SECONDS, -1).sum(axis=1) / weights.reshape(SECONDS, -1).sum(axis=1)

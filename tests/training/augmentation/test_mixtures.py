@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from scipy import signal as dsp
 
 from livemer import LivemerError
 from livemer.training.augmentation import acoustics
@@ -87,3 +88,24 @@ def test_any_condition_gives_a_finite_signal_that_its_seed_repeats(sounds, draw,
         assert signal.shape == (RATE + seed,) and signal.dtype == np.float32
         assert 1e-3 < rms(signal) < 0.11
     np.testing.assert_array_equal(mixed(29), signal)
+
+
+def test_a_rooms_noise_is_under_way_from_the_first_sample():
+    hall = Condition(("hiss",), (0, 0), reverb_db=(14, 14))
+    for seed in range(5):
+        noise = record(tune(2), hall, Sounds(), np.random.default_rng(seed)).noise
+        assert rms(noise[: RATE // 40]) > 0.6 * rms(noise)
+
+
+def test_training_takes_the_measuring_loudspeakers_colour_out_of_a_room(tmp_path):
+    echoes = np.random.default_rng(0).normal(0, 0.05, 4000) * 0.999 ** np.arange(4000)
+    write_audio(tmp_path / "room.wav", dsp.lfilter([1], [1, -0.7], echoes))
+
+    def slope(seed, varied):
+        rng = np.random.default_rng(seed)
+        response = acoustics.room_response([tmp_path / "room.wav"], 0, rng, varied=varied)
+        low, high = np.array_split(np.abs(np.fft.rfft(response)), 2)
+        return 20 * np.log10(rms(low) / rms(high))
+
+    assert slope(0, False) > 8
+    assert abs(np.median([slope(seed, True) for seed in range(15)])) < 1.5

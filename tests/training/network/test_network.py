@@ -82,7 +82,7 @@ def test_the_teacher_gives_musicnns_tags(data, teacher, name, tags):
 
 
 def test_a_scene_is_clean_then_mixed_then_noise_alone(material):
-    made = scene(material, np.random.default_rng(1), harsh=True)
+    made = scene(material, np.random.default_rng(1))
     assert made["windows"].shape == (RENDITIONS, SECONDS, WINDOW.width)
     clean, *mixed, alone = made["clarity"][:, made["song"] >= 0].astype(float).mean(axis=1)
     assert clean == 1 > max(mixed) > min(mixed) > alone == 0
