@@ -63,3 +63,11 @@ def test_listen_says_when_it_cannot_hear(song, sounds):
         assert "move the microphone" in receive(client, "hint")["text"]
         live.finish()
     assert live.said("hard to hear")
+
+
+def test_a_streams_first_milliseconds_do_not_decide_its_clarity(song, sounds):
+    for heard in (song[5 * RATE :], recorded(song, "crowd as loud", sounds)[5 * RATE :]):
+        abrupt = heard[: 10 * RATE]
+        faded = abrupt * np.minimum(np.arange(len(abrupt)) / (0.05 * RATE), 1)
+        first, second = (rank(x, sample_rate=RATE).clarity for x in (abrupt, faded))
+        assert first == pytest.approx(second, abs=0.03)

@@ -23,6 +23,7 @@ class VarianceModel:
     """The variance of the error, fitted to music that the GP had not seen."""
 
     GP_TERM: ClassVar[int] = 1
+    NOISE_TERMS: ClassVar[slice] = slice(3, None)
     term_weights: Array
     """None is negative, so each term can only widen an interval."""
     input_weights: Array

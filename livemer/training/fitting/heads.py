@@ -117,9 +117,10 @@ class AxisFitter:
         # Akaike's optimism: the kernel was fitted to every fold, so the residuals run a bit small.
         parameters = sum(p.numel() for p in self.kernel.parameters() if p.requires_grad)
         optimism = 1 + 2 * parameters / self.kernel_rows
+        prior_variance = float(np.var(residuals + means[own]))
         return Head(
             process.exported(offset=scales.offset[0], scale=scales.scale[0]),
-            fit_variance(residuals, terms, data.inputs[own], weights, optimism),
+            fit_variance(residuals, terms, data.inputs[own], weights, optimism, prior_variance),
             np.quantile(scores, _QUANTILES),
         )
 

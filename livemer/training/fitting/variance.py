@@ -15,11 +15,17 @@ _Z90 = 1.6449
 
 
 def fit_variance(
-    residuals: Array, terms: Array, inputs: Array, weights: Array, optimism: float
+    residuals: Array,
+    terms: Array,
+    inputs: Array,
+    weights: Array,
+    optimism: float,
+    prior_variance: float,
 ) -> VarianceModel:
     """By weighted likelihood, then scaled so that the 90% interval holds 90% of the residuals.
 
     `optimism` is how many times larger the variance is on music that nothing was fitted to.
+    `prior_variance`, that of the ratings, is the least for music that cannot be heard at all.
     """
     squares, count = residuals**2, terms.shape[1]
     units = np.full(count, np.average(squares, weights=weights) + 1e-6)
@@ -42,4 +48,7 @@ def fit_variance(
     sizes = np.abs(residuals) / fitted.std(terms, inputs)
     stretch = np.quantile(sizes, 0.9, weights=weights, method="inverted_cdf") / _Z90
     term_weights = fitted.term_weights * max(stretch, 0.1) ** 2 * optimism
+    unheard = np.average(terms, axis=0, weights=weights)
+    unheard[VarianceModel.NOISE_TERMS] = 1
+    term_weights[-1] += max(prior_variance - unheard @ term_weights, 0)
     return VarianceModel(term_weights, fitted.input_weights)

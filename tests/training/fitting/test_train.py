@@ -163,8 +163,16 @@ def test_intervals_follow_each_term_and_cover():
     terms = VarianceModel.terms(rng.uniform(0.01, 0.1, 8000), conditions)
     inputs = rng.normal(size=(8000, 5)).astype(np.float32)
     true = np.sqrt(terms @ [0.01, 0.6, 0.06, 0.04, 0.2] * np.exp(0.3 * inputs[:, 0]))
-    fitted = fit_variance(rng.normal(0, true), terms, inputs, np.ones(8000), optimism=1)
+    residuals = rng.normal(0, true)
+    fitted, wary = (
+        fit_variance(residuals, terms, inputs, np.ones(8000), optimism=1, prior_variance=prior)
+        for prior in (0.1, 0.64)
+    )
     assert np.median(np.abs(fitted.std(terms, inputs) / true - 1)) < 0.05
+
+    clear_and_unheard = Conditions(np.full(2, 4), np.array([0, 1]), np.array([1, 0]))
+    extremes = VarianceModel.terms(np.full(2, 0.055), clear_and_unheard), np.zeros((2, 5))
+    assert wary.std(*extremes) == pytest.approx([fitted.std(*extremes)[0], 0.8], abs=0.005)
 
 
 def test_the_shipped_model_is_less_sure_of_unfamiliar_sound():
