@@ -122,7 +122,7 @@ def redo_yang(
         f"Yang and Chen (2009). Their 1,240 songs are not public, so this is {corpus.name}:"
         f" {len(ratings)} clips, averaged over {splits} random 80/20 splits. tau drops tied pairs,"
         " as theirs does; tau-b is scipy's. They published valence only. Times are seconds for one"
-        " split, theirs on a Pentium. The livemer row is ListNet on livemer's own features."
+        " split, theirs on a Pentium. The livemer row is ListNet on its hand-made descriptors."
     )
     return Report(protocol, tables, {"plane": partial(_draw_planes, planes)}, unreadable)
 
