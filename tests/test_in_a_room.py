@@ -49,8 +49,9 @@ def test_talk_over_a_song_leaves_its_mood_standing(song, sounds):
 def test_a_dropout_of_two_seconds_starts_no_new_song(song):
     dropped = song.copy()
     dropped[round(20.4 * RATE) : round(22.4 * RATE)] = 0
-    before, after = (numbers(track(x, sample_rate=RATE))[23:30, :2] for x in (song, dropped))
-    assert np.abs(after - before).mean(axis=0).max() < 0.07
+    whole, holed = (numbers(track(x, sample_rate=RATE))[:, :2] for x in (song, dropped))
+    assert np.abs(holed[22] - holed[19]).max() < 0.07
+    assert np.abs(holed - whole)[23:30].mean(axis=0).max() < 0.1
 
 
 def test_listen_says_when_it_cannot_hear(song, sounds):

@@ -224,8 +224,10 @@ def test_a_cut_is_followed_within_seconds():
 
 
 def test_the_first_seconds_are_less_sure(song):
-    stds = numbers(trace(song[10 * RATE :]))[:, 2:]
-    assert (np.nanmean(stds[:2], axis=0) > np.nanmean(stds[15:], axis=0)).all()
+    starts = (10, 15, 20, 25)
+    fresh = [numbers(trace(song[s * RATE : (s + 2) * RATE]))[:, 2:] for s in starts]
+    settled = numbers(trace(song))[np.add.outer(starts, [0, 1]), 2:]
+    assert (np.nanmean(fresh, axis=(0, 1)) > np.nanmean(settled, axis=(0, 1))).all()
 
 
 def test_reset_and_flush_start_fresh():
