@@ -80,18 +80,18 @@ def _venue(sounds: Sounds, length: int, rng: np.random.Generator) -> Array:
     """A bar, a canteen or a station: voices near and far, things that knock, and a steady roar."""
     voice, size = _raised_voices(sounds.speech), length + SAMPLE_RATE
 
-    def voices(count: int, variation: float) -> Array:
+    def voices(count: int) -> Array:
         total = np.zeros(size, np.float32)
         for number in rng.integers(_RAISED_VOICES, size=count).tolist():
-            total += looped(voice(number), size, rng) * np.float32(10 ** rng.normal(0, variation))
+            total += looped(voice(number), size, rng) * np.float32(10 ** rng.normal(0, 0.2))
         return normalised(total)
 
     def at(signal: Array, lowest_db: float, highest_db: float) -> Array:
         return normalised(signal, rng.uniform(lowest_db, highest_db))
 
-    far = voices(round(log_uniform(5, 70, rng)), 0.2) + at(venues.clatter(size, rng), -28, -8)
+    far = voices(round(log_uniform(5, 70, rng))) + at(venues.clatter(size, rng), -28, -8)
     far += at(_babble(sounds.speech, size, rng, (2, 20)), -15, 6)
-    near = voices(rng.integers(1, 4), 0.2) * drift(size, 1, 0.7, rng)
+    near = voices(rng.integers(1, 4)) * drift(size, 1, 0.7, rng)
     whole = normalised(far) + at(near, -26, -2) + at(venues.clatter(size, rng), -34, -10)
     if sounds.events:
         whole += at(_events(sounds.events, size, rng), -35, -8)

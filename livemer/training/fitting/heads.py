@@ -110,14 +110,15 @@ class AxisFitter:
         rows, scales = data.rows, self.scales
         own = self.corpus[rows.clip] == 0
         terms = VarianceModel.terms(variances, data.conditions)[own]
-        residuals = (rows.ratings[:, self.index] - means)[own]
+        ratings = rows.ratings[own, self.index]
+        residuals = ratings - means[own]
         # Clean versions and mixtures count alike.
         weights = _per_clip(np.ones(own.sum()), 2 * rows.clip[own] + rows.mixed[own])
         weights *= len(np.unique(rows.clip[own])) / weights.sum()
         # Akaike's optimism: the kernel was fitted to every fold, so the residuals run a bit small.
         parameters = sum(p.numel() for p in self.kernel.parameters() if p.requires_grad)
         optimism = 1 + 2 * parameters / self.kernel_rows
-        prior_variance = float(np.var(residuals + means[own]))
+        prior_variance = float(ratings.var())
         return Head(
             process.exported(offset=scales.offset[0], scale=scales.scale[0]),
             fit_variance(residuals, terms, data.inputs[own], weights, optimism, prior_variance),
