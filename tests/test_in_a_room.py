@@ -43,7 +43,7 @@ def test_talk_over_a_song_leaves_its_mood_standing(song, sounds):
     talk = noise("talk", 12 * RATE, sounds, np.random.default_rng(0))
     talked[span] += song[span].std() * normalised(talk, 6)
     before, after = (numbers(track(x, sample_rate=RATE))[20:32, :2] for x in (song, talked))
-    assert np.abs(after - before).mean(axis=0).max() < 0.1
+    assert np.abs(after - before).mean(axis=0).max() < 0.08
 
 
 def test_a_dropout_of_two_seconds_starts_no_new_song(song):
