@@ -1,8 +1,9 @@
 """A Gaussian process on how ratings differ from a model's values.
 
-Its kernel has a part for the offset, for the scale, for the other axis, and for the inputs, each as
-relevant as the model found it. How far the ratings depart from the model, and how noisy they are,
-is averaged over a grid by marginal likelihood. So a few ratings move only scale and offset.
+Its kernel has a part for the offset, for the scale, for the other axis, for ListNet's score, and
+for the inputs, each as relevant as the model found it. How far the ratings depart from the model,
+and how noisy they are, is averaged over a grid by marginal likelihood. So a few ratings move only
+scale and offset.
 """
 
 from dataclasses import dataclass
@@ -16,8 +17,9 @@ from livemer.model import Model
 from livemer.model.personal import Personal
 from livemer.model.posterior import Posterior
 
-_OFFSET, _SCALE, _OTHER_AXIS = 0.5, 0.5, 0.15
-"""Prior standard deviations."""
+# Prior standard deviations. Many listeners tie valence to arousal, and few do the reverse.
+_VALUE_PRIORS = np.array([[0.5, 0.05], [0.25, 0.5]])
+_OFFSET_PRIOR, _SCORE_PRIOR = 0.5, 0.06
 _DEPARTURES = np.array([0.0, 0.04, 0.07, 0.11, 0.16, 0.24, 0.36])
 _NOISES = np.geomspace(0.04, 0.6, 10)
 _EVENNESS = (0.0, 1.0)  # From the model's own relevances, to the same for each part.
@@ -40,21 +42,24 @@ class Rated:
 
 def fit_correction(model: Model, rated: Rated) -> Personal:
     weights, offset = np.zeros((rated.inputs.shape[1] + len(AXES), len(AXES))), np.zeros(len(AXES))
-    for axis, head in enumerate(model.song_heads):
-        *weights[:, axis], offset[axis] = _posterior_mean(rated, axis, head.gp)
+    for axis, (head, ranker) in enumerate(zip(model.song_heads, model.rankers.T, strict=True)):
+        unit_ranker = ranker / ((head.gp.inducing @ ranker).std() + 1e-9)
+        scores = rated.inputs @ unit_ranker
+        *weights[:, axis], of_score, offset[axis] = _posterior_mean(rated, scores, axis, head.gp)
+        weights[: -len(AXES), axis] += of_score * unit_ranker
     return Personal(weights[: -len(AXES)], weights[-len(AXES) :], offset)
 
 
-def _posterior_mean(rated: Rated, axis: int, gp: Posterior) -> Array:
-    """The weights of the inputs, of both values and of a constant."""
-    features = np.column_stack([rated.inputs, rated.values, np.ones(len(rated.clip))])
+def _posterior_mean(rated: Rated, scores: Array, axis: int, gp: Posterior) -> Array:
+    """The weights of the inputs, of both values, of the scores and of a constant."""
+    features = np.column_stack([rated.inputs, rated.values, scores, np.ones(len(scores))])
     centre = np.append(features[:, :-1].mean(axis=0), 0)
     features -= centre
     same_clip = _SHARED_NOISE * (rated.clip[:, None] == rated.clip)
     noise_shape = same_clip + (1 - _SHARED_NOISE) * np.eye(len(features))
     whitener = np.linalg.inv(np.linalg.cholesky(noise_shape))
     x, y = whitener @ features, whitener @ (rated.ratings - rated.values)[:, axis]
-    plain = np.append(np.where(np.arange(len(AXES)) == axis, _SCALE, _OTHER_AXIS), _OFFSET)
+    plain = [*_VALUE_PRIORS[axis], _SCORE_PRIOR, _OFFSET_PRIOR]
     fits, evidence = [], []
     for evenness, departure in product(_EVENNESS, _DEPARTURES):
         prior = np.append(departure * _relevance(gp, evenness), plain)

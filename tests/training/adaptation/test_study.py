@@ -36,6 +36,18 @@ def test_more_ratings_teach_another_function():
     assert error(data, 160) < 0.85 * error(data, 8)
 
 
+def test_listeners_who_tie_valence_to_arousal_are_followed_from_twenty_clips():
+    assert error(rated(300, lambda _, values: values @ [[1, 0.5], [0, 0.5]]), 20) < 0.12
+
+
+def test_listeners_who_follow_the_ranker_are_followed_through_the_inputs_weights():
+    def rating(inputs, values):
+        scores = inputs @ load_model().rankers
+        return 0.25 * scores / scores.std(axis=0)
+
+    assert error(rated(300, rating, noise=0.03), 40) < 0.045
+
+
 @pytest.fixture(scope="module")
 def stimuli(data):
     return sorted((data / "deam-excerpts").rglob("*.opus"))[::31][:30]
