@@ -4,6 +4,7 @@ import ast
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -50,7 +51,8 @@ def cache_entries(versions: Iterable[Augmentation], front_ends: Sequence[FrontEn
     """A file for each, named after the signal, in a folder named after the front ends."""
     folder = user_cache_path("livemer") / "features" / digest_of(front_ends)
     stamps = cache(lambda sounds: short_hash([*map(_stamp, (*sounds.rooms, *sounds.noises))]))
-    keys = ([_stamp(x.path), ascii(x), stamps(x.sounds), _signal_code()] for x in versions)
+    resolved = (replace(x, path=Path(os.path.realpath(x.path))) for x in versions)
+    keys = ([_stamp(x.path), ascii(x), stamps(x.sounds), _signal_code()] for x in resolved)
     return [folder / f"{short_hash(key)}.npy" for key in keys]
 
 

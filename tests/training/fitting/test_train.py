@@ -101,7 +101,9 @@ def test_the_cache_is_used_until_the_file_changes(tmp_path, monkeypatch):
     (first,) = extraction.extract([version], STANDARD)
     with monkeypatch.context() as patch:
         patch.delattr(extraction, "file_windows")
-        np.testing.assert_array_equal(extraction.extract([version], STANDARD)[0], first)
+        patch.chdir(tmp_path)
+        for same in (version, Augmentation(version.path.relative_to(tmp_path))):
+            np.testing.assert_array_equal(extraction.extract([same], STANDARD)[0], first)
     write_audio(version.path, tune(5))
     assert len(extraction.extract([version], STANDARD)[0]) == 5
 
