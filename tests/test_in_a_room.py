@@ -46,12 +46,16 @@ def test_talk_over_a_song_leaves_its_mood_standing(song, sounds):
     assert np.abs(after - before).mean(axis=0).max() < 0.08
 
 
-def test_a_dropout_of_two_seconds_starts_no_new_song(song):
+@pytest.mark.parametrize("start", [20.1, 20.4, 20.7])
+def test_a_dropout_of_two_seconds_starts_no_new_song(song, start):
     dropped = song.copy()
-    dropped[round(20.4 * RATE) : round(22.4 * RATE)] = 0
+    dropped[round(start * RATE) : round((start + 2) * RATE)] = 0
     whole, holed = (numbers(track(x, sample_rate=RATE))[:, :2] for x in (song, dropped))
-    assert np.abs(holed[22] - holed[19]).max() < 0.07
-    assert np.abs(holed - whole)[23:30].mean(axis=0).max() < 0.1
+    back = 22 + np.isnan(holed[22:24, 0]).sum()  # A mostly silent second holds the gate shut.
+    assert np.abs(holed[back] - holed[19]).max() < 0.07
+    # It may lag behind a change that the gap hid, but must go nowhere of its own.
+    strayed = np.minimum(np.abs(holed - whole), np.abs(holed - holed[19]))
+    assert strayed[back:30].mean(axis=0).max() < 0.05
 
 
 def test_listen_says_when_it_cannot_hear(song, sounds):

@@ -100,11 +100,11 @@ class ContextFilter:
     def _step(
         self, row: Array, place: Array, judged: list[float], levels: list[float], share: float
     ) -> Context:
-        (log_odds, clarity), (mean_db, peak_db), gate = judged, levels, self._settings.gate
+        log_odds, mean_db, gate = judged[0], levels[0], self._settings.gate
         state, evidence = gate.step(self._state, self._evidence, log_odds, mean_db)
         if share < 1 and mean_db >= gate.nothing_db:
             state = self._state
-        song = self._heard(row, place, clarity, mean_db, peak_db) if state == "music" else None
+        song = self._heard(row, place, judged, levels) if state == "music" else None
         if share < 1:
             if song and self._song:
                 return between(self._song.context, song.context, share)
@@ -115,16 +115,15 @@ class ContextFilter:
                 self._song = song
         return song.context if song else Context(state)
 
-    def _heard(
-        self, row: Array, place: Array, clarity: float, mean_db: float, peak_db: float
-    ) -> _Song:
+    def _heard(self, row: Array, place: Array, judged: list[float], levels: list[float]) -> _Song:
         """The song as it would be after one more second."""
         settings, weighting, before = self._settings, self._settings.weighting, self._song
+        (log_odds, clarity), (mean_db, peak_db) = judged, levels
         observer, deviations, headroom = settings.observer.step(
             before.observer if before else None, row[self._deviating], mean_db, peak_db
         )
         observation = np.concatenate([row, deviations, [headroom, clarity]], dtype=np.float32)
-        weight = weighting.of_clarity(clarity)
+        weight = weighting.of_clarity(settings.detector.audibility(log_odds, clarity))
         settled = min((self._unbroken + 1) / weighting.settling_seconds, 1)
         resumed = observer.seconds > self._unbroken + 1
         memories = settings.memory.step(

@@ -1,5 +1,6 @@
 """Judging each window: is there music, and how well can it be heard?"""
 
+import math
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,3 +26,10 @@ class Detector:
             rows = layer.relu(rows)
         log_odds, clarity = self.layers[-1](rows).T
         return log_odds, np.minimum(np.maximum(clarity, self.least_clarity), 1)
+
+    def audibility(self, log_odds: float, clarity: float) -> float:
+        """The clarity, but no more than the chance that there is music at all.
+
+        The gate stays open for a second that a dropout cuts short, which must not then count.
+        """
+        return min(clarity, max(0.5 + 0.5 * math.tanh(log_odds / 2), self.least_clarity))
