@@ -2,7 +2,7 @@
 
     python tools/train_network.py ../shared build/network
 
-It needs Debian's `apt-get` and `dpkg-deb`, 15 GB of disk and as much memory. The work folder then
+It needs Debian's `apt-get` and `dpkg-deb`, 15 GB of disk and 17 GB of memory. The work folder then
 holds `network.npz`, for `livemer train --network`.
 """
 
@@ -10,7 +10,7 @@ import argparse
 import subprocess
 import zipfile
 from dataclasses import replace
-from itertools import compress
+from itertools import chain, compress
 from pathlib import Path
 
 from livemer.audio.file import AudioFile
@@ -30,6 +30,18 @@ PACKAGES = {
     "prompts/speech": tuple(f"asterisk-core-sounds-{x}-g722" for x in ("es", "fr", "it", "ru")),
     "dialogue/speech": ("fillets-ng-data-cs",),
 }
+# Rock, dance music, chiptunes and jazz, which those lack. None credits an artist of emoMusic's.
+MORE_MUSIC = {
+    "colobot-common-sounds": "**/music/*.ogg",
+    "drascula-music": "**/audio/*.ogg",
+    "fretsonfire-songs-muldjord": "**/song.ogg",
+    "fretsonfire-songs-sectoid": "**/song.ogg",
+    "nexuiz-music": "**/cdtracks/*.ogg",
+    "supertux-data": "**/music/*/*.ogg",
+    "warmux-data": "**/music/*/*.ogg",
+    "xmoto-data": "**/Musics/*.ogg",
+}
+LEAST_MUSIC_SECONDS = 45
 # The corpora have too few places to learn noise from, so these games lend theirs.
 MORE_NOISES = {
     "btanks-data": {"ambience": ["**/ambient/[cf]*", "**/ambient/swamp*"]},
@@ -72,6 +84,14 @@ def unrated_clips(data: Path) -> list[Clip]:
     return list(compress(clips, ~seen_in_training(clips, training_record(held_out.clips))))
 
 
+def more_music(debian: Path) -> list[Song]:
+    songs = []
+    for package, pattern in MORE_MUSIC.items():
+        unpack(package, debian / "more")
+        songs += [*map(song_at, sorted((debian / "more" / package).glob(pattern)))]
+    return [song for song in songs if song.seconds >= LEAST_MUSIC_SECONDS]
+
+
 def more_noises(debian: Path, sounds: Sounds) -> Sounds:
     found: dict[Path, str] = {}
     for package, kinds in MORE_NOISES.items():
@@ -100,8 +120,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("shared", type=Path, help="the folder that holds data/ and teacher/")
     parser.add_argument("work", type=Path, help="for downloads, scenes and checkpoints")
-    parser.add_argument("--shards", type=int, default=176, help="of 64 scenes (default: 176)")
-    parser.add_argument("--steps", type=int, default=9000, help="default: 9000")
+    parser.add_argument("--shards", type=int, default=352, help="of 64 scenes (default: 352)")
+    parser.add_argument("--steps", type=int, default=20_000, help="default: 20000")
     args = parser.parse_args()
     data, debian = args.shared / "data", args.work / "debian"
     for folder, packages in PACKAGES.items():
@@ -115,7 +135,8 @@ def main() -> None:
         noises=[data / "not-music", data / "places", debian / "prompts", debian / "dialogue"],
     ).part(held_out=False)
     sounds = more_noises(debian, sounds)
-    material = Material([*map(song_at, paths)], sounds, args.shared / "teacher/MSD_musicnn.npz")
+    songs = [*map(song_at, paths), *more_music(debian)]
+    material = Material(songs, sounds, args.shared / "teacher/MSD_musicnn.npz")
     (args.work / "scenes").mkdir(exist_ok=True)
     shards = make_scenes(material, args.work / "scenes", args.shards, progress)
     checkpoint = args.work / f"checkpoint-{args.shards}-{args.steps}.pt"
@@ -125,7 +146,7 @@ def main() -> None:
         "teacher": TEACHER,
         "teacher_licence": (args.shared / "teacher/LICENSE.md").read_text(),
         "corpora": list(CORPORA),
-        "debian_packages": [name for names in (*PACKAGES.values(), MORE_NOISES) for name in names],
+        "debian_packages": [*chain(*PACKAGES.values(), MORE_MUSIC, MORE_NOISES)],
         "shards": args.shards,
         "steps": args.steps,
         "heard": training_record(clips),

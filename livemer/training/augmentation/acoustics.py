@@ -26,7 +26,7 @@ def room_response(
 ) -> Array:
     """An impulse response, with all that follows the direct sound raised by `reverb_db`.
 
-    If `varied`, it may be simulated, and a measured one mostly loses its colour.
+    If `varied`, it may be simulated, and a measured one loses some or all of its colour.
     """
     is_simulated = not measured or (varied and rng.random() < _SIMULATED_SHARE)
     if is_simulated:
@@ -36,7 +36,7 @@ def room_response(
     response = response[np.argmax(np.abs(response) >= 0.2 * np.abs(response).max()) :]
     response[_DIRECT_SAMPLES:] *= 10 ** (reverb_db / 20)
     if varied and not is_simulated:
-        response = _flattened(response, min(rng.uniform(0, 5), 1))
+        response = _flattened(response, min(rng.uniform(0, 2), 1))
     return response[: RESPONSE_SAMPLES - 2 * _FILTER_SAMPLES]
 
 

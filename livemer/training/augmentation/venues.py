@@ -75,8 +75,8 @@ def mottled(signal: Array, rng: np.random.Generator) -> Array:
 
 def _blur(points: int, spacing: float) -> Array:
     """(points, corners): straight lines between corners `spacing` apart."""
-    places = np.arange(points, dtype=np.float32) / np.float32(spacing)
-    return np.maximum(1 - np.abs(places[:, None] - np.arange(places[-1] + 1, dtype="f4")), 0)
+    places = np.arange(points) / spacing
+    return triangles(places, np.arange(-1, places[-1] + 2))
 
 
 def _knock(rng: np.random.Generator) -> Array:

@@ -24,7 +24,7 @@ DETECTOR = Detector(
     least_clarity=0.0,
 )
 GATE = Gate(
-    bias=-3.2,
+    bias=-2.7,
     largest_step=6.0,
     largest_evidence=10.0,
     hysteresis=2.0,
