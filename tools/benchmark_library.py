@@ -10,13 +10,12 @@ timed commands read.
 import argparse
 import os
 import shutil
-import subprocess
 import tempfile
 import time
 from pathlib import Path
 
 import numpy as np
-from measuring import LIVEMER, make_songs, report, timed
+from measuring import LIVEMER, make_songs, report, serving, timed
 
 from livemer.library.index.database import SONG_TABLES, open_library, transaction
 from livemer.library.index.stamps import stamp_of
@@ -67,33 +66,27 @@ def make_large_index(library: Path, folder: Path, count: int) -> None:
 def time_map(library: Path, screenshot: Path | None) -> None:
     from playwright.sync_api import sync_playwright
 
-    command = [*LIVEMER, "browse", "--no-open", "--library", library]
-    server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
-    try:
-        with sync_playwright() as playwright:
-            browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
-            page = browser.new_page(viewport={"width": 1280, "height": 720})
-            link, start = server.stdout.readline(), time.perf_counter()
-            page.goto(link)
-            page.wait_for_selector("#count:has-text('songs')")
-            report("map: page load", f"{time.perf_counter() - start:.2f} s")
-            page.click("#spread")
-            page.mouse.move(150, 600)
-            page.wait_for_timeout(500)
-            page.evaluate(FRAMES)
-            page.mouse.move(700, 150, steps=120)
-            page.mouse.down()
-            page.mouse.move(200, 400, steps=120)
-            page.mouse.up()
-            page.wait_for_selector("#songs li")
-            typical, slow = np.percentile(page.evaluate("gaps"), [50, 99])
-            frames = f"{typical:.0f} ms, 99th percentile {slow:.0f} ms"
-            report("map: frame time while hovering and drawing", frames, "smooth")
-            if screenshot:
-                page.screenshot(path=screenshot)
-    finally:
-        server.terminate()
-        server.wait()
+    with serving("browse", library) as link, sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=shutil.which("chromium"))
+        page = browser.new_page(viewport={"width": 1280, "height": 720})
+        start = time.perf_counter()
+        page.goto(link)
+        page.wait_for_selector("#count:has-text('songs')")
+        report("map: page load", f"{time.perf_counter() - start:.2f} s")
+        page.click("#spread")
+        page.mouse.move(150, 600)
+        page.wait_for_timeout(500)
+        page.evaluate(FRAMES)
+        page.mouse.move(700, 150, steps=120)
+        page.mouse.down()
+        page.mouse.move(200, 400, steps=120)
+        page.mouse.up()
+        page.wait_for_selector("#songs li")
+        typical, slow = np.percentile(page.evaluate("gaps"), [50, 99])
+        frames = f"{typical:.0f} ms, 99th percentile {slow:.0f} ms"
+        report("map: frame time while hovering and drawing", frames, "smooth")
+        if screenshot:
+            page.screenshot(path=screenshot)
 
 
 def main() -> None:

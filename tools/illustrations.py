@@ -9,24 +9,11 @@ import argparse
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 
-from measuring import LIVEMER
+from measuring import LIVEMER, serving
 from playwright.sync_api import Page, sync_playwright
 from screenshots import IMAGES
-
-
-@contextmanager
-def showing(command: str, library: Path, page: Page) -> Iterator[None]:
-    arguments = [*LIVEMER, command, "--no-open", "--library", library]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            page.goto(server.stdout.readline())
-            yield
-        finally:
-            server.terminate()
 
 
 def draw_a_playlist(page: Page) -> None:
@@ -67,7 +54,8 @@ def main() -> None:
             ("browse", draw_a_playlist, "map.png"),
             ("annotate", judge_five_pairs, "tournament.png"),
         ):
-            with showing(command, library, page):
+            with serving(command, library) as link:
+                page.goto(link)
                 use(page)
                 page.screenshot(path=IMAGES / name)
 

@@ -4,6 +4,8 @@ import statistics
 import subprocess
 import sys
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 import av
@@ -30,6 +32,17 @@ def timed(*command: object, runs: int = 1, **options: object) -> float:
         subprocess.run(list(map(str, command)), check=True, capture_output=True, **options)
         seconds.append(time.perf_counter() - start)
     return statistics.median(seconds)
+
+
+@contextmanager
+def serving(command: str, library: Path) -> Iterator[str]:
+    """The link to the page of `browse` or `annotate`."""
+    arguments = [*LIVEMER, command, "--no-open", "--library", library]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, text=True) as server:
+        try:
+            yield server.stdout.readline()
+        finally:
+            server.terminate()
 
 
 def peak_memory(process: psutil.Process) -> float:

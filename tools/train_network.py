@@ -30,7 +30,7 @@ PACKAGES = {
     "prompts/speech": tuple(f"asterisk-core-sounds-{x}-g722" for x in ("es", "fr", "it", "ru")),
     "dialogue/speech": ("fillets-ng-data-cs",),
 }
-# Rock, dance music, chiptunes and jazz, which those lack. None credits an artist of emoMusic's.
+# More games, for a wider choice of styles. None credits an artist of emoMusic's.
 MORE_MUSIC = {
     "colobot-common-sounds": "**/music/*.ogg",
     "drascula-music": "**/audio/*.ogg",

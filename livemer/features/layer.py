@@ -26,3 +26,7 @@ class Linear:
     @cached_property
     def _single(self) -> Array:
         return self.weights.astype(np.float32, copy=False)
+
+
+def sigmoid(log_odds: Array) -> Array:
+    return 0.5 + 0.5 * np.tanh(log_odds / 2)

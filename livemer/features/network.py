@@ -14,7 +14,7 @@ from livemer.arrays import Array
 from livemer.audio import TICK, TICKS_PER_SECOND
 from livemer.features import spectrogram
 from livemer.features.front_end import Chunk, Columns, FrontEnd, short_hash
-from livemer.features.layer import Linear
+from livemer.features.layer import Linear, sigmoid
 from livemer.features.scaler import Scaler
 from livemer.features.spectrogram import MEL_FRAME, PITCH_FRAME
 
@@ -92,9 +92,9 @@ class _NetworkState:
         hidden += self._layers["head 2"].relu(hidden)
         outputs, width = self._layers["output"](hidden), measured.shape[1]
         # On clean sound the gates close, and what was measured passes through.
-        gates = _sigmoid(self._layers["gates"](hidden))
+        gates = sigmoid(self._layers["gates"](hidden))
         outputs[:, :width] = measured + gates * (outputs[:, :width] - measured)
-        outputs[:, -1] = _sigmoid(outputs[:, -1])
+        outputs[:, -1] = sigmoid(outputs[:, -1])
         return outputs
 
     def _frames(self, mel: Array, pitch: Array) -> Array:
@@ -132,10 +132,6 @@ class _NetworkState:
         rows = np.concatenate([earlier, rows])
         self._earlier[name] = rows[-length:]
         return rows
-
-
-def _sigmoid(log_odds: Array) -> Array:
-    return 0.5 + 0.5 * np.tanh(log_odds / 2)
 
 
 @cache

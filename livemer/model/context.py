@@ -65,6 +65,16 @@ class ContextModel:
     memory: Memory
 
 
+class _Reading(NamedTuple):
+    """What the detector and the level meter say of one window."""
+
+    log_odds: float
+    clarity: float
+    audibility: float
+    mean_db: float
+    peak_db: float
+
+
 class _Song(NamedTuple):
     observer: ObserverState
     memories: Memories
@@ -91,20 +101,19 @@ class ContextFilter:
     def push(self, windows: Array, shares: Sequence[float] | None = None) -> list[Context]:
         """`shares` says how far into its second each window ends, above 0 and up to 1."""
         settings, windows = self._settings, windows.astype(np.float32, copy=False)
-        judged = np.column_stack([*settings.detector(windows[:, self._detected])]).tolist()
+        judged = settings.detector(windows[:, self._detected])
+        readings = map(_Reading._make, np.hstack([judged, windows[:, self._levels]]).tolist())
         rows = settings.observer.scaler(windows[:, self._observed])
-        levels, places = windows[:, self._levels].tolist(), rows @ settings.memory.projection
-        steps = zip(rows, places, judged, levels, shares or [1.0] * len(rows), strict=True)
+        places = rows @ settings.memory.projection
+        steps = zip(rows, places, readings, shares or [1.0] * len(rows), strict=True)
         return [self._step(*step) for step in steps]
 
-    def _step(
-        self, row: Array, place: Array, judged: list[float], levels: list[float], share: float
-    ) -> Context:
-        log_odds, mean_db, gate = judged[0], levels[0], self._settings.gate
-        state, evidence = gate.step(self._state, self._evidence, log_odds, mean_db)
-        if share < 1 and mean_db >= gate.nothing_db:
+    def _step(self, row: Array, place: Array, reading: _Reading, share: float) -> Context:
+        gate = self._settings.gate
+        state, evidence = gate.step(self._state, self._evidence, reading.log_odds, reading.mean_db)
+        if share < 1 and reading.mean_db >= gate.nothing_db:
             state = self._state
-        song = self._heard(row, place, judged, levels) if state == "music" else None
+        song = self._heard(row, place, reading) if state == "music" else None
         if share < 1:
             if song and self._song:
                 return between(self._song.context, song.context, share)
@@ -115,15 +124,15 @@ class ContextFilter:
                 self._song = song
         return song.context if song else Context(state)
 
-    def _heard(self, row: Array, place: Array, judged: list[float], levels: list[float]) -> _Song:
+    def _heard(self, row: Array, place: Array, reading: _Reading) -> _Song:
         """The song as it would be after one more second."""
         settings, weighting, before = self._settings, self._settings.weighting, self._song
-        (log_odds, clarity), (mean_db, peak_db) = judged, levels
+        _, clarity, audibility, mean_db, peak_db = reading
         observer, deviations, headroom = settings.observer.step(
             before.observer if before else None, row[self._deviating], mean_db, peak_db
         )
         observation = np.concatenate([row, deviations, [headroom, clarity]], dtype=np.float32)
-        weight = weighting.of_clarity(settings.detector.audibility(log_odds, clarity))
+        weight = weighting.of_clarity(audibility)
         settled = min((self._unbroken + 1) / weighting.settling_seconds, 1)
         resumed = observer.seconds > self._unbroken + 1
         memories = settings.memory.step(
