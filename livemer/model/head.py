@@ -1,6 +1,7 @@
 """From a model's inputs to one axis's value, its uncertainty and its rank."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar, NamedTuple
 
 import numpy as np
@@ -56,4 +57,8 @@ class Head:
         return mean, self.variance.std(VarianceModel.terms(gp_variance, conditions), inputs)
 
     def rank(self, scores: Array) -> Array:
-        return np.interp(scores, self.quantiles, np.linspace(0, 1, len(self.quantiles)))
+        return np.interp(scores, self.quantiles, self._shares)
+
+    @cached_property
+    def _shares(self) -> Array:
+        return np.linspace(0, 1, len(self.quantiles))

@@ -10,6 +10,7 @@ from livemer.arrays import Array
 from livemer.model.kernel import Term
 
 _BATCH = 512
+_STRIP = 192  # Columns of the root in one product, which leaves out the zeros above them.
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,8 @@ class Posterior:
             rows = slice(start, start + _BATCH)
             cross, prior = self._covariances(inputs[rows])
             mean[rows] = cross @ self.weights.astype(float) + self.offset
-            variance[rows] = prior - np.square(cross @ self._root).sum(axis=1)
+            whitened = np.hstack([cross[:, -len(strip) :] @ strip for strip in self._root_strips])
+            variance[rows] = prior - np.vecdot(whitened, whitened)
         return mean, np.maximum(variance, 1e-9)
 
     def term_means(self, inputs: Array) -> Array:
@@ -48,11 +50,11 @@ class Posterior:
         """Over a sample of the inducing points, which are training music."""
         return self.term_means(self.inducing[:: len(self.inducing) // _BATCH + 1]).mean(axis=0)
 
-    def _covariances(self, inputs: Array) -> tuple[Array, Array]:
+    def _covariances(self, inputs: Array) -> tuple[Array, Array | float]:
         crosses, priors = zip(*self._term_covariances(inputs), strict=True)
-        return reduce(np.add, crosses), reduce(np.add, priors)
+        return reduce(np.add, crosses), sum(priors)
 
-    def _term_covariances(self, inputs: Array) -> Iterator[tuple[Array, Array]]:
+    def _term_covariances(self, inputs: Array) -> Iterator[tuple[Array, Array | float]]:
         """Each term's, with the inducing points and with the inputs themselves."""
         scaled = (inputs * self.relevance).astype(np.float32)
         for term in self.terms:
@@ -60,17 +62,17 @@ class Posterior:
             part = scaled[:, term.start : term.stop]
             products, own = part @ points, np.vecdot(part, part)
             distances = np.maximum(own[:, None] + lengths - 2 * products, 0)
-            yield term.of(products, distances), term.of(own, np.zeros_like(own))
+            yield term.of(products, distances), term.diagonal(own)
 
     @cached_property
     def _points(self) -> dict[tuple[int, int], tuple[Array, Array]]:
         scaled = self.inducing.astype(np.float32) * self.relevance
         parts = {(t.start, t.stop): scaled[:, t.start : t.stop] for t in self.terms}
-        return {span: (part.T, np.vecdot(part, part)) for span, part in parts.items()}
+        return {span: (part.T.copy(), np.vecdot(part, part)) for span, part in parts.items()}
 
     @cached_property
-    def _root(self) -> Array:
+    def _root_strips(self) -> list[Array]:
         lower = np.tri(len(self.weights), dtype=bool)
         root = np.zeros(lower.shape, np.float32)
         root[lower] = self.packed_root
-        return root
+        return [root[i:, i : i + _STRIP].copy() for i in range(0, len(root), _STRIP)]
