@@ -1,7 +1,7 @@
 """Covariance functions: sums of products of the four kernels of Markov et al."""
 
+import math
 from dataclasses import dataclass
-from functools import reduce
 
 import numpy as np
 
@@ -61,4 +61,4 @@ class Term:
     def diagonal(self, squared_lengths: Array) -> Array | float:
         """Of each input with itself, where every kind but LIN is 1."""
         linear = (x.of(squared_lengths, np.zeros(1)) for x in self.factors if x.kind == "LIN")
-        return reduce(np.multiply, linear, self.variance)
+        return math.prod(linear, start=self.variance)

@@ -91,7 +91,7 @@ def _venue(sounds: Sounds, length: int, rng: np.random.Generator) -> Array:
 
     far = voices(round(log_uniform(5, 70, rng))) + at(venues.clatter(size, rng), -28, -8)
     far += at(_babble(sounds.speech, size, rng, (2, 20)), -15, 6)
-    near = voices(rng.integers(1, 4)) * drift(size, 1, 0.7, rng)
+    near = voices(int(rng.integers(1, 4))) * drift(size, 1, 0.7, rng)
     whole = normalised(far) + at(near, -26, -2) + at(venues.clatter(size, rng), -34, -10)
     if sounds.events:
         whole += at(_events(sounds.events, size, rng), -35, -8)

@@ -94,7 +94,7 @@ def _squeal(rng: np.random.Generator) -> Array:
     length = round(log_uniform(0.08, 0.9, rng) * SAMPLE_RATE)
     hertz = log_uniform(300, 3500, rng) * drift(length, log_uniform(0.003, 0.15, rng), 8, rng)
     phase = 2 * np.pi * hertz.cumsum() / SAMPLE_RATE
-    harmonics = range(1, min(int(9000 / hertz.max()), rng.integers(1, 7)) + 1)
+    harmonics = range(1, min(int(9000 / hertz.max()), int(rng.integers(1, 7))) + 1)
     tone = sum((rng.random() * np.sin(k * phase) for k in harmonics), np.zeros(length))
     return 0.5 * tone * interpolated(np.array([0, *rng.random(5), 0]), length)
 
