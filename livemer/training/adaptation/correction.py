@@ -22,7 +22,6 @@ _VALUE_PRIORS = np.array([[0.5, 0.05], [0.25, 0.5]])
 _OFFSET_PRIOR, _SCORE_PRIOR = 0.5, 0.06
 _DEPARTURES = np.array([0.0, 0.04, 0.07, 0.11, 0.16, 0.24, 0.36])
 _NOISES = np.geomspace(0.04, 0.6, 10)
-_EVENNESS = (0.0, 1.0)  # From the model's own relevances, to the same for each part.
 _SHARED_NOISE = 0.5  # Of its variance, between the stretches of one clip.
 
 
@@ -61,8 +60,8 @@ def _posterior_mean(rated: Rated, scores: Array, axis: int, gp: Posterior) -> Ar
     x, y = whitener @ features, whitener @ (rated.ratings - rated.values)[:, axis]
     plain = [*_VALUE_PRIORS[axis], _SCORE_PRIOR, _OFFSET_PRIOR]
     fits, evidence = [], []
-    for evenness, departure in product(_EVENNESS, _DEPARTURES):
-        prior = np.append(departure * _relevance(gp, evenness), plain)
+    for relevance, departure in product(_relevances(gp), _DEPARTURES):
+        prior = np.append(departure * relevance, plain)
         left, sizes, right = np.linalg.svd(x * prior, full_matrices=False)
         along = left.T @ y
         for noise in _NOISES**2:
@@ -75,11 +74,14 @@ def _posterior_mean(rated: Rated, scores: Array, axis: int, gp: Posterior) -> Ar
     return weights
 
 
-def _relevance(gp: Posterior, evenness: float) -> Array:
-    """(K,) of length 1: each input's weight in the model's kernel, to the first order."""
-    squares = np.zeros(len(gp.relevance))
+def _relevances(gp: Posterior) -> Array:
+    """(2, K), rows of length 1: each input's weight in the model's kernel, to the first order.
+
+    In the second row every family counts alike, since other listeners may heed other families.
+    """
+    squares = np.zeros((2, len(gp.relevance)))
     for term in gp.terms:
+        own = gp.relevance[term.start : term.stop] ** 2
         slope = term.variance * sum(factor.length**-2 for factor in term.factors)
-        squares[term.start : term.stop] += slope * gp.relevance[term.start : term.stop] ** 2
-    squares **= 1 - evenness
-    return np.sqrt(squares / squares.sum())
+        squares[:, term.start : term.stop] += slope * own, own / own.sum()
+    return np.sqrt(squares / squares.sum(axis=1, keepdims=True))

@@ -36,6 +36,14 @@ def test_more_ratings_teach_another_function():
     assert error(data, 160) < 0.85 * error(data, 8)
 
 
+def test_a_part_of_one_input_is_not_drowned_by_the_wide_ones():
+    model = load_model()
+    columns = model.context.observer.columns(model.window_columns)
+    headroom = list(columns.indices(model.inputs.parts)).index(columns.index("headroom"))
+    data = rated(400, lambda inputs, values: 0.5 * values + 0.15 * inputs[:, [headroom]])
+    assert error(data, 80) < 0.125
+
+
 def test_listeners_who_tie_valence_to_arousal_are_followed_from_twenty_clips():
     assert error(rated(300, lambda _, values: values @ [[1, 0.5], [0, 0.5]]), 20) < 0.12
 
