@@ -15,6 +15,8 @@ from livemer.training.fitting.variance import fit_variance
 
 _QUANTILES = np.linspace(0, 1, 101)
 _LISTNET_PENALTY = 0.3
+# The likelihood's power. The kernel's fit to these ratings understates its errors on other music.
+_TEMPERING = 0.5
 
 
 class TrainingSet(NamedTuple):
@@ -79,7 +81,7 @@ class AxisFitter:
         corpus, folds = self.corpus[clip], self.folds[clip]
         basis, unexplained = process.basis(data.inputs)
         latent = (data.targets[:, self.index] - scales.offset[corpus]) / scales.scale[corpus]
-        root = np.sqrt(weights / scales.noise[corpus]).astype(np.float32)
+        root = np.sqrt(_TEMPERING * weights / scales.noise[corpus]).astype(np.float32)
         sums = {}
         for fold in np.unique(folds):
             used = (folds == fold) & (root > 0)
