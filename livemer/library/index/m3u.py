@@ -1,10 +1,11 @@
 """Playlists as extended M3U in UTF-8."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
-from urllib.parse import quote, urlsplit
+from urllib.parse import unquote
 
 from livemer.errors import LivemerError
 from livemer.library.index.collection import Song
@@ -41,11 +42,11 @@ def _path(line: str, folder: Path) -> Path:
     from urllib.request import url2pathname
 
     if line.lower().startswith("file:"):
-        return Path(url2pathname(urlsplit(line).path))
+        # Without its host, which Python would refuse unless it is this computer.
+        return Path(url2pathname(re.sub("^//[^/]*", "//", line[len("file:") :])))
     # Players write Windows's separators, and some write a relative path as in an address.
-    spellings = [
-        folder / x for x in (line, line.replace("\\", "/"), url2pathname(quote(line, "%/")))
-    ]
+    unquoted = unquote(line, errors="surrogateescape")
+    spellings = [folder / x for x in (line, line.replace("\\", "/"), unquoted)]
     return next(filter(os.path.isfile, spellings), spellings[0])
 
 

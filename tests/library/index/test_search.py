@@ -217,3 +217,13 @@ def test_files_that_went_since_the_scan_are_left_out_and_counted(empty, crate):
     shutil.rmtree(crate / "b")
     output = empty.run("playlist", "sad", "happy", "--songs", 4, "--format", "m3u8")
     assert "left out: 4" in output.err and output.out.count("/a/") == 4
+
+
+@pytest.mark.parametrize(
+    "address", ["//nas/music/1.flac", "file://nas/1.flac", "file:////nas/1.flac", "file://[/1.flac"]
+)
+def test_a_crates_song_on_another_computer_is_only_missing(empty, crate, address):
+    (path := crate / "crate.m3u8").write_text(f"{address}\na/%30.flac")
+    output = empty.run("playlist", "sad", "--from", path, "--format", "jsonl")
+    assert numbers_of(map(json.loads, output.out.splitlines())) == [0]
+    assert output.err.splitlines() == [f"livemer: missing files left out of {path}: 1"]
