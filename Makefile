@@ -41,14 +41,15 @@ accuracy: .venv/.dev
 	$(BIN)/python -m compileall -q livemer
 	@touch $@
 
-# PyTorch is the release that the shipped model was fitted with, built for the CPU: PyPI's build for
-# Linux brings gigabytes of CUDA. Where it or python-rtmidi cannot be had, their tests skip.
+# On Linux, PyTorch's build for the CPU is tried first, since PyPI's brings gigabytes of CUDA.
+# Where PyTorch or python-rtmidi cannot be had, their tests skip.
 PIP := $(BIN)/python -m pip install --quiet
-TORCH := --no-deps torch==2.13.0
-TORCH_INDEX := $(if $(filter Linux,$(shell uname)),--index-url https://download.pytorch.org/whl/cpu)
 
 .venv/.dev: .venv/.base
 	$(PIP) --editable '.[dev]'
-	-($(PIP) --no-index $(TORCH) 2>/dev/null || $(PIP) $(TORCH_INDEX) $(TORCH)) && $(PIP) --editable '.[train]'
+ifeq ($(shell uname),Linux)
+	-$(PIP) --retries 1 --no-deps --index-url https://download.pytorch.org/whl/cpu torch
+endif
+	-$(PIP) --editable '.[train]'
 	-$(PIP) --editable '.[midi]'
 	@touch $@

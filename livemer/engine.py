@@ -58,7 +58,7 @@ class Engine:
     def push(self, block: ArrayLike) -> Iterator[Step]:
         return self._steps(self._windows.push(block))
 
-    def follow(self, audio: AudioFile | AudioArray) -> Generator[Step, None, None]:
+    def follow(self, audio: AudioFile | AudioArray) -> Generator[Step]:
         """All of a recording. Close this before the recording."""
         with closing(self._windows.follow(audio.blocks())) as batches:
             yield from self._steps(batches)

@@ -9,18 +9,16 @@ from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from livemer.errors import LivemerError, LivemerWarning
-
-Result = TypeVar("Result")
 
 _WORTH_WORKERS_BYTES = 12_000_000  # Less is done before the workers would have started.
 _ITEMS_AHEAD = 4
 _every_core_is_busy = threading.Event()
 
 
-def made_ahead(items: Iterator[Result]) -> Generator[Result, None, None]:
+def made_ahead[Result](items: Iterator[Result]) -> Generator[Result]:
     """The same items, made on another thread, which has ended once this is closed."""
     if _every_core_is_busy.is_set():
         yield from items
@@ -49,7 +47,7 @@ def made_ahead(items: Iterator[Result]) -> Generator[Result, None, None]:
             thread.join()
 
 
-def each_file(
+def each_file[Result](
     function: Callable[..., Result], paths: Iterable[Path], *arguments: Any
 ) -> Iterator[tuple[Path, Result | LivemerError]]:
     """`function(path, *arguments)` for each path, in order. A bad file's result is its error."""
@@ -60,7 +58,9 @@ def each_file(
         yield from on_every_core(_attempt, ((function, path, arguments) for path in paths))
 
 
-def on_every_core(function: Callable[..., Result], calls: Iterable[tuple]) -> Iterator[Result]:
+def on_every_core[Result](
+    function: Callable[..., Result], calls: Iterable[tuple]
+) -> Iterator[Result]:
     """`function(*call)` for each call, in order."""
     import logging
     import signal
@@ -106,7 +106,9 @@ def _serve(lifeline: Any) -> None:
     threading.Thread(target=end_with_parent, daemon=True).start()
 
 
-def _with_warnings(function: Callable[..., Result], call: tuple) -> tuple[Result, list[Warning]]:
+def _with_warnings[Result](
+    function: Callable[..., Result], call: tuple
+) -> tuple[Result, list[Warning]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", LivemerWarning)
         result = function(*call)
@@ -119,7 +121,7 @@ def _worth_workers(paths: list[Path]) -> bool:
     return sum(map(os.path.getsize, filter(os.path.isfile, paths))) > _WORTH_WORKERS_BYTES
 
 
-def _attempt(
+def _attempt[Result](
     function: Callable[..., Result], path: Path, arguments: tuple
 ) -> tuple[Path, Result | LivemerError]:
     try:

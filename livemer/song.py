@@ -26,7 +26,7 @@ class SongSummary(NamedTuple):
     """Averaged over the seconds of music, so that neither length nor silence counts."""
 
 
-def windows_of(audio: "AudioFile | AudioArray", front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
+def windows_of(audio: AudioFile | AudioArray, front_ends: Sequence[FrontEnd]) -> Iterator[Array]:
     """Blocks of windows, one window for each whole second."""
     from livemer.features.stream import WindowStream
 
@@ -91,7 +91,7 @@ def summarise_file(
 
 
 def rank(
-    path: "Audio",
+    path: Audio,
     *,
     sample_rate: float | None = None,
     model: Model | str | Path | None = None,

@@ -3,7 +3,7 @@
 import pickle
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import batched, chain, islice
 from pathlib import Path
 from typing import Any
 
@@ -85,7 +85,7 @@ def _spool(path: Path, tracing: Tracing, folder: str) -> Path:
 
     rows = tracing.rows(path)
     with NamedTemporaryFile(dir=folder, delete=False) as file:
-        while batch := list(islice(rows, _BATCH)):
+        for batch in batched(rows, _BATCH, strict=False):
             pickle.dump(batch, file)
     return Path(file.name)
 

@@ -1,5 +1,4 @@
 import json
-import os
 import subprocess
 import sys
 
@@ -19,13 +18,11 @@ def run(*command, check=True, **options):
 def test_it_works_outside_the_checkout_without_pytorch(tmp_path, source):
     if source == "git":
         require((ROOT / ".git").exists(), "a git checkout")
-        python, package = sys.executable, f"git+{ROOT.as_uri()}"
+        package = f"git+{ROOT.as_uri()}"
     else:
-        # A newer Python gets the next generation of av and NumPy.
-        python = os.environ.get("NEWEST_PYTHON", sys.executable)
         run(sys.executable, "-m", "build", "--wheel", "--outdir", tmp_path, ROOT)
         (package,) = tmp_path.glob("*.whl")
-    run(python, "-m", "venv", tmp_path / "env")
+    run(sys.executable, "-m", "venv", tmp_path / "env")
     pip, livemer = (tmp_path / "env" / "bin" / name for name in ("pip", "livemer"))
     run(pip, "install", "--no-compile", package)
     installed = run(pip, "list").stdout

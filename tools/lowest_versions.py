@@ -8,5 +8,4 @@ project = tomllib.loads((Path(__file__).parent.parent / "pyproject.toml").read_t
 extras = project["optional-dependencies"]
 for requirement in [*project["dependencies"], *extras["train"], *extras["midi"]]:
     name, version = re.match(r"([\w-]+)>=([\d.]+)", requirement).groups()
-    if name != "torch":  # The Makefile chooses its build.
-        print(f"{name}=={version}")
+    print(f"{name}=={version}")

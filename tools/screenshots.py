@@ -41,7 +41,7 @@ class DemoUpTo:
     def __init__(self, seconds: float) -> None:
         self._seconds, self.arrived = seconds, False
 
-    def events(self) -> Generator[Event | None, None, None]:
+    def events(self) -> Generator[Event | None]:
         sound = DemoSound()
         yield Start("demo", sound.sample_rate, sound.channels, length=sound.length)
         samples = np.concatenate(list(sound.blocks()))[: round(self._seconds * sound.sample_rate)]

@@ -4,16 +4,19 @@
 set -euo pipefail
 folder=$(realpath -m "$1")
 python=$2
-# The same as ours, so that what pip compiles here serves there: compiling under Wine is slow.
-version=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
+ours=$("$python" -c 'import sysconfig; print(sysconfig.get_python_version())')
 
+# Our own release if conda-forge has it for Windows, and else the one before.
 if [ ! -f "$folder/python/python.exe" ]; then
   micromamba create --quiet --yes --platform win-64 --prefix "$folder/python" \
-    --override-channels --channel conda-forge "python=$version"
+    --override-channels --channel conda-forge "python<=$ours.99"
 fi
+records=("$folder"/python/conda-meta/python-3.*.json)
+version=$(basename "${records[0]}" | grep -o '3\.[0-9]*' | head -n 1)
+echo "Windows CPython $version"
 rm -rf "$folder/wheel" "$folder/python/Lib/site-packages/livemer"*
 "$python" -m build --wheel --outdir "$folder/wheel" . >/dev/null 2>&1
 # pip reads environment markers as this machine's, so what only Windows needs is named here.
 "$python" -m pip install --quiet --platform win_amd64 --python-version "$version" \
-  --only-binary=:all: --target "$folder/python/Lib/site-packages" \
+  --ignore-requires-python --no-compile --only-binary=:all: --target "$folder/python/Lib/site-packages" \
   "$folder"/wheel/*.whl soundcard colorama 2> >(grep -v 'already exists' >&2)

@@ -13,10 +13,6 @@ _REFERRING = {
     *("avisynth", "concat", "dash", "hls", "image2", "imf", "lavfi", "mlv", "rtp", "rtsp", "sap"),
     *("sdp", "vapoursynth", "vobsub", "webm_dash_manifest"),
 }
-# A tag that is not UTF-8 would stop av 18. From 19 on this is its way, and the option is gone.
-_LENIENT_TAGS: dict[str, Any] = (
-    {"metadata_errors": "surrogateescape"} if int(av.__version__.partition(".")[0]) < 19 else {}
-)
 _MOST_FRUITLESS_READS = 8
 
 Container = av.container.InputContainer
@@ -25,7 +21,7 @@ Container = av.container.InputContainer
 def open_container(source: Any, **options: str) -> Container:
     """`source` has `read`, and may have `seek` and `tell`."""
     options |= {"format_whitelist": _self_contained_formats(), "protocol_whitelist": "none"}
-    return av.open(source, "r", container_options=options, **_LENIENT_TAGS)
+    return av.open(source, "r", container_options=options)
 
 
 def audio_stream(container: Container) -> av.AudioStream:

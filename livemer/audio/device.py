@@ -89,7 +89,7 @@ class DeviceSource:
         self._closed.set()
         portaudio.wait_for_closing(self._keeper)
 
-    def events(self) -> Generator[Event | None, None, None]:
+    def events(self) -> Generator[Event | None]:
         current: _Opening | None = None
         overflows = 0
         heard_at = time.monotonic()

@@ -66,7 +66,7 @@ Event = Array | Start | Gap | Overflow | Status | Notice
 class Source(Protocol):
     kind: SourceKind
 
-    def events(self) -> Generator[Event | None, None, None]:
+    def events(self) -> Generator[Event | None]:
         """Events as they happen, and None at least every `POLL_SECONDS` while nothing does."""
 
     def close(self) -> None: ...

@@ -123,7 +123,7 @@ class AudioFile:
             return _length(container) or 0.0
         return 0.0  # A recording that was stopped within a link's headers.
 
-    def _decoded(self) -> Generator[av.AudioFrame | Silence, None, None]:
+    def _decoded(self) -> Generator[av.AudioFrame | Silence]:
         """From shortly before `start`. Sets `_first_time`, and for a plain file its `length`."""
         offset, last = 0.0, max(0.0, min(self._start, self.length or 0) - _SEEK_LEAD_SECONDS)
         for link, length in zip(self._links, self._lengths or [math.inf], strict=True):
@@ -131,7 +131,7 @@ class AudioFile:
                 yield from self._decoded_link(_Part(self._file, *link), offset)
             offset += length
 
-    def _decoded_link(self, part: "_Part", offset: float) -> Iterator[av.AudioFrame | Silence]:
+    def _decoded_link(self, part: _Part, offset: float) -> Iterator[av.AudioFrame | Silence]:
         with open_container(part) as container, open(self.path, "rb") as raw:
             stream, length = audio_stream(container), _length(container)
             self.length = self.length or length
@@ -173,7 +173,7 @@ class AudioFile:
         for done in range(0, samples, self._block):
             yield np.zeros((min(self._block, samples - done), self.channels), np.float32)
 
-    def _new_run(self) -> "_Run":
+    def _new_run(self) -> _Run:
         return _Run(av.AudioResampler("flt", self._layout, self.sample_rate), self.channels)
 
 

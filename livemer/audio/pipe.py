@@ -43,7 +43,7 @@ class RawFormat:
     channels: int
 
     @classmethod
-    def parse(cls, text: str) -> "RawFormat":
+    def parse(cls, text: str) -> RawFormat:
         found = re.fullmatch(rf"({'|'.join(SAMPLE_TYPES)}):(\d{{1,9}}):(\d{{1,9}})", text)
         if not found:
             raise LivemerError(
@@ -85,7 +85,7 @@ class PipeSource:
     def close(self) -> None:
         """The reading thread cannot be woken from the pipe, and ends with the process."""
 
-    def events(self) -> Generator[Event | None, None, None]:
+    def events(self) -> Generator[Event | None]:
         threading.Thread(target=self._read_all, daemon=True).start()
         heard_at = time.monotonic()
         while True:

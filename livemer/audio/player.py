@@ -65,7 +65,7 @@ class Player:
     def close(self) -> None:
         self._speaker.close()
 
-    def events(self) -> Generator[Event | None, None, None]:
+    def events(self) -> Generator[Event | None]:
         for piece in itertools.cycle(self._pieces) if self._loop else self._pieces:
             if all(each.name in self.failures for each in self._pieces):
                 return

@@ -83,5 +83,5 @@ def _ask(*question: str) -> str:
             env=_in_english(),
             timeout=_ANSWER_SECONDS,
         ).stdout
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return ""

@@ -109,7 +109,7 @@ def run(args: argparse.Namespace) -> None:
             draw().savefig(picture, dpi=110)
 
 
-def _write_predictions(report: "Report", path: Path, format: str) -> None:
+def _write_predictions(report: Report, path: Path, format: str) -> None:
     from livemer.training.evaluation.predictions import PREDICTION_FIELDS
 
     with path.open("w", encoding="utf-8", newline="") as stream:
@@ -135,7 +135,7 @@ def _mode(args: argparse.Namespace) -> str:
     return mode
 
 
-def _report(args: argparse.Namespace, corpora: list["Corpus"]) -> "Report":
+def _report(args: argparse.Namespace, corpora: list[Corpus]) -> Report:
     common = {"features": args.features, "seed": args.seed, "progress": progress}
     if args.paper == "yang":
         from livemer.training.papers.yang import redo_yang

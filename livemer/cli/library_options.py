@@ -1,7 +1,6 @@
 """What the commands that use a library share."""
 
 import argparse
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -31,8 +30,6 @@ def add_library(parser: argparse.ArgumentParser) -> None:
 
 
 def add_listing(parser: argparse.ArgumentParser, formats: Sequence[str]) -> None:
-    # Before Python 3.14, argparse takes -1e-3, and the point -0.5,0.2, for options.
-    parser._negative_number_matcher = re.compile(r"-\.?\d")
     parser.add_argument(
         "--spread",
         action="store_true",
@@ -52,7 +49,7 @@ def add_filters(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--folder", action="append", default=[], type=Path, help="below this one")
 
 
-def filter_of(args: argparse.Namespace) -> "Filter":
+def filter_of(args: argparse.Namespace) -> Filter:
     from livemer.library.index.filters import Filter
 
     return Filter(args.words, args.genre, args.artist, args.folder)
@@ -70,7 +67,7 @@ def library_path(args: argparse.Namespace) -> Path:
 
 
 @contextmanager
-def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator["Scores"]:
+def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator[Scores]:
     from livemer.library.index.database import open_library
     from livemer.library.index.scores import Scores
     from livemer.model import load_model
@@ -80,14 +77,14 @@ def opened_scores(args: argparse.Namespace, *, create: bool = False) -> Iterator
         yield Scores(database, model)
 
 
-def rescore(scores: "Scores") -> None:
+def rescore(scores: Scores) -> None:
     """Scores, from their stored summaries, the songs that this model has not yet seen."""
     if songs := scores.unscored():
         for _ in progress(scores.score(songs), "Scoring with this model", len(songs)):
             pass
 
 
-def model_with_values(scores: "Scores", args: argparse.Namespace) -> int:
+def model_with_values(scores: Scores, args: argparse.Namespace) -> int:
     """The id of the one model whose values are shown: after an upgrade, perhaps the old one."""
     rescore(scores)
     if count := scores.left_out():
@@ -98,7 +95,7 @@ def model_with_values(scores: "Scores", args: argparse.Namespace) -> int:
     return scores.model_id
 
 
-def collection_of(scores: "Scores", args: argparse.Namespace) -> "Collection":
+def collection_of(scores: Scores, args: argparse.Namespace) -> Collection:
     from livemer.library.index.collection import Collection
 
     collection = Collection(scores.database, model_with_values(scores, args), filter_of(args))

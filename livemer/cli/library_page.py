@@ -21,13 +21,13 @@ def add_page(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--no-open", action="store_true", help="print the link, and open nothing")
 
 
-def followed_library(scores: "Scores", args: argparse.Namespace) -> "FollowedLibrary":
+def followed_library(scores: Scores, args: argparse.Namespace) -> FollowedLibrary:
     from livemer.library.pages.following import FollowedLibrary
 
     return FollowedLibrary(scores, model_with_values(scores, args))
 
 
-def serve(server: "WebServer", args: argparse.Namespace) -> None:
+def serve(server: WebServer, args: argparse.Namespace) -> None:
     import asyncio
     import threading
     import webbrowser

@@ -22,7 +22,7 @@ def add_assume_music(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_explain(parser: "argparse._ActionsContainer") -> None:
+def add_explain(parser: argparse._ActionsContainer) -> None:
     parser.add_argument(
         "--explain",
         action="store_true",
@@ -72,12 +72,12 @@ def add_recipe(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def recipe_inputs(recipe: "Recipe") -> list[Path | None]:
+def recipe_inputs(recipe: Recipe) -> list[Path | None]:
     sounds = recipe.sounds
     return [recipe.network, *((*sounds.rooms, *sounds.noises) if sounds else ())]
 
 
-def recipe_of(args: argparse.Namespace) -> "Recipe":
+def recipe_of(args: argparse.Namespace) -> Recipe:
     from livemer.training.recipe import Recipe
 
     given = {name: getattr(args, name) for name in ("seed", *RECIPE_OPTIONS)}

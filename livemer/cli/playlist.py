@@ -85,8 +85,8 @@ def run(args: argparse.Namespace) -> None:
 
 
 def _playlist(
-    collection: "Collection", points: list[tuple[float, float]], args: argparse.Namespace
-) -> "Playlist":
+    collection: Collection, points: list[tuple[float, float]], args: argparse.Namespace
+) -> Playlist:
     import numpy as np
 
     from livemer.library.index.example import song_named
@@ -121,7 +121,7 @@ def _playlist(
     return playlist
 
 
-def _crate(path: Path, collection: "Collection") -> list["Song"]:
+def _crate(path: Path, collection: Collection) -> list[Song]:
     from livemer.library.index.example import song_in
     from livemer.library.index.m3u import read_m3u
 
@@ -144,7 +144,7 @@ def _point(text: str, spread: bool) -> tuple[float, float]:
         return options.mood_point(text.lower(), spread)
     try:
         arousal, valence = map(within(-1, 1), text.split(","))
-    except (ValueError, argparse.ArgumentTypeError):
+    except ValueError, argparse.ArgumentTypeError:
         moods = ", ".join(MOOD_WORDS)
         raise LivemerError(
             f"{text} is not a point: give AROUSAL,VALENCE, each from -1 to 1, or one of {moods}"

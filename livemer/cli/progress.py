@@ -2,12 +2,11 @@
 
 import sys
 from collections.abc import Iterable, Iterator
-from typing import TypeVar
-
-Item = TypeVar("Item")
 
 
-def progress(items: Iterable[Item], description: str, total: int | None = None) -> Iterator[Item]:
+def progress[Item](
+    items: Iterable[Item], description: str, total: int | None = None
+) -> Iterator[Item]:
     if not sys.stderr.isatty():
         yield from items
         return

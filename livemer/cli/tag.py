@@ -63,7 +63,7 @@ def run(args: argparse.Namespace) -> int:
     return int("skipped" in counts)
 
 
-def _collection(args: argparse.Namespace, stack: ExitStack) -> "Collection | None":
+def _collection(args: argparse.Namespace, stack: ExitStack) -> Collection | None:
     """The library saves listening again, but is not needed."""
     from livemer.library.index.collection import Collection
     from livemer.library.index.filters import Filter
@@ -76,7 +76,7 @@ def _collection(args: argparse.Namespace, stack: ExitStack) -> "Collection | Non
 
 
 def _rated(
-    paths: list[Path], collection: "Collection | None", args: argparse.Namespace
+    paths: list[Path], collection: Collection | None, args: argparse.Namespace
 ) -> Iterator[tuple[Path, Estimate | LivemerError]]:
     from livemer.model import load_model
     from livemer.parallel import each_file
@@ -95,7 +95,7 @@ def _rated(
 def _tagged(
     path: Path,
     estimate: Estimate | LivemerError | None,
-    collection: "Collection | None",
+    collection: Collection | None,
     args: argparse.Namespace,
 ) -> dict[str, Any]:
     """With no estimate, livemer's fields are removed."""

@@ -54,7 +54,7 @@ class Descriptor(FrontEnd):
     def describe_windows(self, rows: Array) -> dict[str, Array]:
         """(windows, span, columns) of described frames to named parts, each (windows, width)."""
 
-    def start(self, earlier: Columns) -> "_DescriptorState":
+    def start(self, earlier: Columns) -> _DescriptorState:
         return _DescriptorState(self)
 
     @cached_property

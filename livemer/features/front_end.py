@@ -49,7 +49,7 @@ class Columns(Mapping[str, slice]):
         (column,) = self.indices([name])
         return int(column)
 
-    def only(self, names: Iterable[str]) -> "Columns":
+    def only(self, names: Iterable[str]) -> Columns:
         return Columns({name: self[name].stop - self[name].start for name in names})
 
 

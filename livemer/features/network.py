@@ -50,7 +50,7 @@ class Network(FrontEnd):
         arrays = [array for layer in self.layers.values() for array in (layer.weights, layer.bias)]
         return short_hash([self.name, [*self.widths.items()]], [self.scaler.mean, *arrays])
 
-    def start(self, earlier: Columns) -> "_NetworkState":
+    def start(self, earlier: Columns) -> _NetworkState:
         return _NetworkState(self, earlier.indices(self.restored))
 
 

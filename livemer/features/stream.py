@@ -40,7 +40,7 @@ class WindowStream:
         """Batches of (the tick at which each window ends, float32 windows)."""
         return self._described(self.mono.push(block))
 
-    def follow(self, blocks: Iterable[ArrayLike]) -> Generator[tuple[range, Array], None, None]:
+    def follow(self, blocks: Iterable[ArrayLike]) -> Generator[tuple[range, Array]]:
         """As pushing each, while another thread decodes and resamples the next."""
         chunks = (chunk for block in blocks for chunk in self.mono.push(block))
         with closing(made_ahead(chunks)) as ahead:

@@ -20,7 +20,7 @@ class Gate:
     quiet_db: float
     """What is not music is silence below this. Music is music at any level."""
 
-    def opened(self) -> "Gate":
+    def opened(self) -> Gate:
         """One that no log odds can close."""
         return replace(self, bias=1e6)
 

@@ -50,7 +50,7 @@ class Model:
         return next((each for each in self.front_ends if isinstance(each, Network)), None)
 
     @cached_property
-    def assuming_music(self) -> "Model":
+    def assuming_music(self) -> Model:
         """The same model, to which all sound is music."""
         return replace(self, context=replace(self.context, gate=self.context.gate.opened()))
 

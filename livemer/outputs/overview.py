@@ -62,7 +62,7 @@ class Overview:
     """Arousal and valence over the music."""
 
     @classmethod
-    def of(cls, estimates: Iterable[Estimate], start: float) -> "Overview":
+    def of(cls, estimates: Iterable[Estimate], start: float) -> Overview:
         overview, stride = cls(start, start), 1
         arousal = valence = music = 0.0
         for index, estimate in enumerate(estimates):

@@ -41,7 +41,7 @@ class Access:
             raise ValueError("serving beyond loopback needs a token")
 
     @classmethod
-    def private(cls) -> "Access":
+    def private(cls) -> Access:
         """Only the server's own page, opened from the link with its token."""
         return cls(token=new_token(), own_page_only=True)
 

@@ -23,6 +23,7 @@ class Windows:
             "WINEDLLOVERRIDES": "mscoree,mshtml,winedbg.exe=;ucrtbase=n,b",
             "WINEPATH": ";".join(f"Z:{folder}".replace("/", "\\") for folder in folders),
             "LANG": "C.UTF-8",
+            "PYTHONUTF8": "1",  # The default from 3.15 on; this CPython may be the one before.
         }
         self.environment.pop("PYTHONPATH", None)
         # Debian's `wine` is a script that complains about 32-bit support on standard error.

@@ -28,7 +28,7 @@ class Summaries(NamedTuple):
     closing: Context
 
     @classmethod
-    def unpacked(cls, state: State, length: float, blob: bytes) -> "Summaries":
+    def unpacked(cls, state: State, length: float, blob: bytes) -> Summaries:
         rows = np.frombuffer(blob, VECTOR_TYPE).reshape(VECTOR_ROWS, -1).astype(np.float32)
         whole, opening, closing = (
             Context("music", row[2:], float(row[0]), 0.0, float(row[1])) if blob else Context(state)

@@ -38,7 +38,7 @@ class Choices:
     outcomes: Array
     """(n,): 1 where the first song won, 0 where the second did, 0.5 for a tie."""
 
-    def __getitem__(self, rows: Array) -> "Choices":
+    def __getitem__(self, rows: Array) -> Choices:
         return Choices(self.pairs[rows], self.outcomes[rows])
 
     def agreements(self, values: Array) -> Array:

@@ -37,7 +37,7 @@ class Sitting:
         collection: Callable[[], Collection],
         axis: str | None,
         rater: str,
-        after: "Sitting | None" = None,
+        after: Sitting | None = None,
     ) -> None:
         """Without an `axis`, the same songs are judged on each in turn.
 

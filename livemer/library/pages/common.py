@@ -41,7 +41,7 @@ async def converse(
             reply = {"type": "error", "message": printable(str(error))}
         except sqlite3.OperationalError as error:
             reply = {"type": "error", "message": f"cannot use the library: {error}"}
-        except (ValueError, TypeError, LookupError, OverflowError, RecursionError):
+        except ValueError, TypeError, LookupError, OverflowError, RecursionError:
             reply = {"type": "error", "message": "that request makes no sense"}
         await connection.send(json.dumps(reply))
 
@@ -64,7 +64,7 @@ def audio_route(
             if song:
                 wanted = ", ".join(request.headers.get_all("Range"))
                 return await asyncio.to_thread(respond, song, wanted)
-        except (KeyError, ValueError, OverflowError, OSError, LivemerError):
+        except KeyError, ValueError, OverflowError, OSError, LivemerError:
             pass
         return refuse(HTTPStatus.NOT_FOUND)
 

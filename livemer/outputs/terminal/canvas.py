@@ -33,7 +33,7 @@ class Canvas:
         blank: Cell = (" ", LINE, GROUND, False)
         self.rows = [[blank] * width for _ in range(height)]
 
-    def copy(self) -> "Canvas":
+    def copy(self) -> Canvas:
         twin = Canvas(self.width, 0)
         twin.height, twin.rows = self.height, [row.copy() for row in self.rows]
         return twin

@@ -35,7 +35,7 @@ class Rated:
     stds: Array
     ratings: Array
 
-    def __getitem__(self, rows: Array) -> "Rated":
+    def __getitem__(self, rows: Array) -> Rated:
         return Rated(*(column[rows] for column in vars(self).values()))
 
 

@@ -92,7 +92,7 @@ def gain_controlled(signal: Array, rng: np.random.Generator) -> Array:
 
 def noise_suppressed(signal: Array, rng: np.random.Generator) -> Array:
     """Spectral subtraction, as phones and laptops do it. A codec leaves much the same holes."""
-    size = rng.choice([256, 512, 1024])
+    size = int(rng.choice([256, 512, 1024]))
     spectra = dsp.stft(np.pad(signal, (0, size)), nperseg=size)[2]
     power = np.square(np.abs(spectra)) + 1e-20
     steady = np.exp(np.log(power).mean(axis=1, keepdims=True)) * np.float32(rng.uniform(0.1, 1.2))

@@ -67,8 +67,7 @@ class Mixture(NamedTuple):
 
 def random_condition(rng: np.random.Generator) -> Condition:
     """Anything from a voice over a file to a phone's loudspeaker across a full bar."""
-    count = rng.choice([1, 2, 3], p=[0.45, 0.4, 0.15])
-    kinds = tuple(rng.choice(list(_KINDS), count, p=list(_KINDS.values())).tolist())
+    kinds = _drawn(_KINDS, int(rng.choice([1, 2, 3], p=[0.45, 0.4, 0.15])), rng)
     if rng.random() < 0.12:
         return Condition(("talk",) if rng.random() < 0.6 else kinds, (-10, 15), False, varied=True)
     snr = (10, 32) if rng.random() < 0.3 else (-12, 10)
@@ -79,10 +78,15 @@ def random_condition(rng: np.random.Generator) -> Condition:
 
 def harsh_condition(rng: np.random.Generator) -> Condition:
     """A small loudspeaker, often drowned, in a busy public place."""
-    first = rng.choice(list(_BUSY_KINDS), p=list(_BUSY_KINDS.values()))
-    others = rng.choice(list(_KINDS), rng.integers(2), p=list(_KINDS.values()))
-    kinds = (first.item(), *others.tolist())
+    kinds = _drawn(_BUSY_KINDS, 1, rng) + _drawn(_KINDS, int(rng.integers(2)), rng)
     return Condition(kinds, (-16, 10), True, (-6, 14), (120, 1500), (4000, 40_000), 7, varied=True)
+
+
+def _drawn(
+    shares: dict[NoiseKind, float], count: int, rng: np.random.Generator
+) -> tuple[NoiseKind, ...]:
+    kinds = list(shares)
+    return tuple(kinds[index] for index in rng.choice(len(kinds), count, p=list(shares.values())))
 
 
 def record(music: Array, condition: Condition, sounds: Sounds, rng: np.random.Generator) -> Mixture:

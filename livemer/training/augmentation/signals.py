@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from itertools import chain
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 from scipy import fft
@@ -12,8 +11,6 @@ from livemer.arrays import Array
 from livemer.audio import SAMPLE_RATE
 from livemer.audio.file import AudioFile
 from livemer.audio.mono import MonoStream
-
-Item = TypeVar("Item")
 
 
 def read_signal(
@@ -76,7 +73,7 @@ def interpolated(corners: Array, length: int) -> Array:
     return (corners[:-1, None] + np.diff(corners)[:, None] * ramp).ravel()[:length]
 
 
-def one_of(items: Sequence[Item], rng: np.random.Generator) -> Item:
+def one_of[Item](items: Sequence[Item], rng: np.random.Generator) -> Item:
     return items[int(rng.integers(len(items)))]
 
 

@@ -6,7 +6,6 @@ In emoMusic, DEAM and PMEmo, a clip's per-song rating and the mean of its timed 
 
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import TypeVar
 
 import numpy as np
 
@@ -15,8 +14,6 @@ from livemer.errors import LivemerError
 from livemer.estimate import AXES
 from livemer.training.corpora.corpus import Labels
 from livemer.training.evaluation.metrics import pearson, rmse
-
-L = TypeVar("L", bound=Labels)
 
 _FAR_APART = 0.8
 _NOTICEABLE = 0.2
@@ -65,7 +62,7 @@ def _contradiction(labels: Sequence[Labels]) -> str | None:
     return None
 
 
-def without_contradictions(name: str, labels: Sequence[L]) -> tuple[list[L], list[str]]:
+def without_contradictions[L: Labels](name: str, labels: Sequence[L]) -> tuple[list[L], list[str]]:
     """`labels` less the odd per-song rating that its timed ones belie, and a note if there is any.
 
     Raises if the contradiction is the table's, and not just a few clips'.

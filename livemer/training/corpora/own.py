@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from pathlib import Path
-from typing import TypeVar
 
 import numpy as np
 
@@ -23,8 +22,6 @@ from livemer.training.corpora.table import (
     plain,
     read_table,
 )
-
-T = TypeVar("T")
 
 _FILE = ("file", "filename", "path", "filepath", "audio", "audiofile")
 _FILE_OTHERWISE = (
@@ -119,7 +116,7 @@ def _tables_among(folder: Path, files: Sequence[Path]) -> list[Table]:
     )
 
 
-def _add(known: dict[str, T], more: dict[str, T], table: Table) -> None:
+def _add[T](known: dict[str, T], more: dict[str, T], table: Table) -> None:
     for clip in filter(known.__contains__, more):
         raise LivemerError(
             f"{table.path} rates {clip}, and so does another table in the folder:"

@@ -202,7 +202,7 @@ def read_musav(download: Download) -> Listing:
             try:
                 pair = json.loads(line)
                 a, b, outcome = pair["songid_a"], pair["songid_b"], outcomes[pair["higher_value"]]
-            except (ValueError, KeyError, TypeError):
+            except ValueError, KeyError, TypeError:
                 raise LivemerError(
                     f"{path}, line {number}: not JSON with songid_a, songid_b and higher_value"
                 ) from None

@@ -16,7 +16,7 @@ Metric = Callable[[Array, Array], float]
 
 
 def each_axis(metric: Metric, reference: Array, estimate: Array) -> list[float]:
-    return list(map(metric, reference.T, estimate.T))
+    return list(map(metric, reference.T, estimate.T, strict=True))
 
 
 def _mean(values: Array) -> float:

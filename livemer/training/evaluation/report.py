@@ -55,10 +55,10 @@ class ResultTable:
 class Report:
     protocol: str
     tables: list[ResultTable]
-    figures: dict[str, Callable[[], "Figure"]] = field(default_factory=dict)
+    figures: dict[str, Callable[[], Figure]] = field(default_factory=dict)
     """By file name. Each is drawn only if it is asked for."""
     unreadable: Sequence[LivemerError] = ()
-    predictions: Sequence["Prediction"] = ()
+    predictions: Sequence[Prediction] = ()
     models: Sequence[str] = ()
     """The hash of each model that was tested, in the order of the folds."""
 

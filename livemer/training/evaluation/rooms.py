@@ -62,7 +62,7 @@ def conditions_table(folds: Sequence[Fold], sounds: Sounds, progress: Progress) 
             }
             predictions += fold.predict(windows)
         songs = _joined(predictions, "song")
-        figures = {
+        figures: dict[str, Sequence[float] | Array] = {
             "song R2": _each_axis(metrics.r2, songs),
             "song 90% coverage": _coverage(songs),
             "songs with no value": [1 - songs.is_music.mean()],

@@ -72,7 +72,7 @@ class Covariance(kernels.Kernel):
         term: Any
         for term, (span, kinds) in zip(self.terms, self.layout, strict=True):
             bases = term.base_kernel.kernels if len(kinds) > 1 else [term.base_kernel]
-            factors = tuple(map(_exported_factor, kinds, bases))
+            factors = tuple(map(_exported_factor, kinds, bases, strict=True))
             terms.append(Term(*span, term.outputscale.item() * scale**2, factors))
         return tuple(terms)
 

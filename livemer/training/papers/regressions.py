@@ -9,7 +9,7 @@ import numpy as np
 
 from livemer.arrays import Array
 from livemer.parallel import on_every_core
-from livemer.training.evaluation.metrics import Metric
+from livemer.training.evaluation.metrics import Metric, each_axis
 from livemer.training.fitting.gp import MAX_EXACT, fit_gp
 from livemer.training.papers.baselines import fit_svr
 from livemer.training.papers.inputs import ranged, standardised
@@ -75,6 +75,6 @@ def _one_fold(
 def searched_svr(rows: Samples, kernel: str, metric: Metric, search_stride: int = 1) -> Array:
     """The estimates of the C that scores best, on each axis, over every `search_stride`th row."""
     sample, tried = rows[::search_stride], [partial(_svr, kernel, cost) for cost in _COSTS]
-    scores = [list(map(metric, sample.targets.T, cross_validated(sample, x).T)) for x in tried]
+    scores = [each_axis(metric, sample.targets, cross_validated(sample, x)) for x in tried]
     best = np.nan_to_num(scores, nan=-np.inf).argmax(axis=0)
     return cross_validated(rows, *(tried[index] for index in best))

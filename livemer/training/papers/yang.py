@@ -86,7 +86,8 @@ def redo_yang(
     random = np.random.default_rng(seed)
     wins = [simulate_tournaments(axis, random) for axis in ratings.T]
     played = np.column_stack([-greedy_order(len(ratings), axis) for axis in wins])
-    agreement = dict(zip(AXES, map(metrics.tau_without_ties, ratings.T, played.T), strict=True))
+    taus = metrics.each_axis(metrics.tau_without_ties, ratings, played)
+    agreement = dict(zip(AXES, taus, strict=True))
     each = 2 * len(wins[0]) / len(ratings)
     sources = {
         "ratings": (ratings, "the listeners' ratings", "", {}),
@@ -113,7 +114,7 @@ def redo_yang(
     planes = _planes(ratings, vectors, random)
     rows = []
     for way, points in planes.items():
-        errors = zip(AXES, map(metrics.rmse, ratings.T, points.T), strict=True)
+        errors = zip(AXES, metrics.each_axis(metrics.rmse, ratings, points), strict=True)
         rows.append({"placed_by": way, "coverage": plane_coverage(points)})
         rows[-1].update((f"{axis}_RMSE", error) for axis, error in errors)
     note = "Coverage is the share of a 10 by 10 grid over the plane that holds a song."
