@@ -85,7 +85,7 @@ def write_audio(
         file.metadata.update(tags or {})
         if picture:
             video = file.add_stream(picture, rate=1, width=32, height=32)
-            video.pix_fmt = "yuvj420p" if picture == "mjpeg" else "yuv420p"
+            video.cctx.pix_fmt = "yuvj420p" if picture == "mjpeg" else "yuv420p"
         stream = file.add_stream(codec, rate=rate, layout=layout, options={"strict": "-2"})
         if picture:
             image = av.VideoFrame.from_ndarray(np.zeros((32, 32, 3), np.uint8), format="rgb24")

@@ -18,5 +18,13 @@ rm -rf "$folder/wheel" "$folder/python/Lib/site-packages/livemer"*
 "$python" -m build --wheel --outdir "$folder/wheel" . >/dev/null 2>&1
 # pip reads environment markers as this machine's, so what only Windows needs is named here.
 "$python" -m pip install --quiet --platform win_amd64 --python-version "$version" \
-  --ignore-requires-python --no-compile --only-binary=:all: --target "$folder/python/Lib/site-packages" \
+  --ignore-requires-python --no-compile --no-warn-conflicts --only-binary=:all: \
+  --target "$folder/python/Lib/site-packages" \
   "$folder"/wheel/*.whl soundcard colorama 2> >(grep -v 'already exists' >&2)
+# Wine 8 aborts in these two. Without them, the standard library takes its other ways.
+cat >"$folder/python/Lib/site-packages/sitecustomize.py" <<'END'
+import _winapi, sys
+
+del _winapi.CopyFile2
+sys.modules["_wmi"] = None
+END

@@ -26,12 +26,13 @@ class Windows:
             "PYTHONUTF8": "1",  # The default from 3.15 on; this CPython may be the one before.
         }
         self.environment.pop("PYTHONPATH", None)
+        self.environment.pop("PYTHONDONTWRITEBYTECODE", None)  # Compiling under Wine is slow.
         # Debian's `wine` is a script that complains about 32-bit support on standard error.
         self.wine = shutil.which("wine64", path="/usr/lib/wine") or "wine"
         self.livemer = [self.wine, str(self.python), "-P", "-m", "livemer"]
 
     def call(self, *command, **options):
-        options = {"input": b"", "capture_output": True, "timeout": 40} | options
+        options = {"input": b"", "capture_output": True, "timeout": 120} | options
         return subprocess.run(list(map(str, command)), env=self.environment, **options)
 
     def run(self, *arguments, status=0, **options):
