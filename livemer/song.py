@@ -91,7 +91,7 @@ def summarise_file(
 
 
 def rank(
-    path: Audio,
+    path: "Audio",  # noqa: UP037  Unquoted, `inspect.signature` would look for the name, and fail.
     *,
     sample_rate: float | None = None,
     model: Model | str | Path | None = None,

@@ -1,5 +1,6 @@
 """`livemer.rank`, `track` and `windows`, explanations, and the manual's example of a study."""
 
+import inspect
 import json
 import re
 import subprocess
@@ -116,3 +117,8 @@ def test_the_manuals_study(data, tmp_path):
     printed = subprocess.check_output([sys.executable, "-c", code], cwd=tmp_path, text=True)
     assert 0.3 < float(re.search(r"arousal: r = (\S+)", printed)[1]) < 1
     assert imread(tmp_path / "study.png").std() > 0.03
+
+
+@pytest.mark.parametrize("name", ["cues", "rank", "track", "windows", "CueTracker", "Tracker"])
+def test_a_notebook_can_show_each_signature(name):
+    assert inspect.signature(getattr(livemer, name)).parameters
