@@ -209,13 +209,8 @@ class _Run:
 
     def __init__(self, converter: av.AudioResampler, channels: int) -> None:
         self.pool, self._converter, self._channels = av.AudioFifo(), converter, channels
-        self._pooled_channels = 0
 
     def takes(self, frame: av.AudioFrame) -> bool:
-        channels = frame.layout.nb_channels
-        self._pooled_channels = self._pooled_channels or channels
-        if channels != self._pooled_channels:  # Older releases of av crash on such a frame.
-            return False
         frame.pts = None
         try:
             self.pool.write(frame)
